@@ -8,12 +8,12 @@ dependencies:
   - torchaudio>=2.6
   - anywidget>=0.9
   - av>=13
-  - charset-normalizer>=3.3
   - filelock>=3.12
   - huggingface_hub>=0.34
   - ipython>=7.34
   - ipywidgets>=7.7
   - jupyterlab>=4
+  - lazy_loader>=0.4
   - librosa>=0.11
   - markdown-it-py>=3
   - matplotlib-base>=3.8.4
@@ -45,6 +45,7 @@ dependencies:
       # koreanize-matplotlib, torchview, unicode-rbnf.
       - -e .
       - furo>=2024.8
+      - import-linter>=2.5
       - piper-tts>=1.3
       - playwright>=1.45
       - sphinx-mathjax-offline>=0.0.2

@@ -34,11 +34,11 @@ import soundfile
 import torch
 
 from helpers import AudioPreprocessing, Hparams, read_corpus
-from helpers.training.tasks.error_rate import character_error_rate
+from helpers.corpus.cutting import cut, hearing
+from helpers.corpus.cutting.pauses import LongRecording, Piece
+from helpers.corpus.cutting.report import Cuts
+from helpers.text.error_rate import character_error_rate
 from helpers.voice import cut_recording
-from helpers.voice.cutting import cut, hearing
-from helpers.voice.cutting.pauses import LongRecording, Piece
-from helpers.voice.cutting.report import Cuts
 
 RATE, PEAK, NOISE_DB, TOLERANCE, TALK = 22_050, 0.7, -45, 0.05, 5
 SLIPS = {"skip": 0.04, "twice": 0.04, "false start": 0.02, "cough": 0.05, "aside": 0.015, "none": 0.835}

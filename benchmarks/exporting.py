@@ -22,10 +22,10 @@ from huggingface_hub import hf_hub_download
 from piper import PiperConfig, PiperVoice
 
 from helpers import Voice
+from helpers.corpus.recognizer import Recognizer
 from helpers.text import pronounce
 from helpers.voice.evaluation.intelligibility import listen
 from helpers.voice.evaluation.judges import naturalness
-from helpers.voice.evaluation.recognizer import Recognizer
 
 PEER = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 

@@ -21,11 +21,11 @@ from huggingface_hub import hf_hub_download
 from torchaudio.functional import fftconvolve
 
 from helpers import AudioPreprocessing, Hparams, Voice, read_corpus
+from helpers.corpus.recognizer import Recognizer
 from helpers.models.vocoder.base import GriffinLim
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.voice.evaluation.intelligibility import floors, listening_report
 from helpers.voice.evaluation.judges import naturalness
-from helpers.voice.evaluation.recognizer import Recognizer
 from helpers.voice.run_folder import RunFolder
 
 PIPER = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"

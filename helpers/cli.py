@@ -25,7 +25,7 @@ def changed_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def corpus_and_settings(args: argparse.Namespace) -> tuple[Any, Hparams]:
-    from helpers import read_corpus
+    from helpers.corpus.reading.reader import read_corpus
 
     hparams = Hparams().replace(**(changes := changed_settings(args)))  # a bad setting is refused first
     corpus = read_corpus(args.corpus or settings.practice_corpus(hparams.language), args.text_column)
@@ -33,13 +33,13 @@ def corpus_and_settings(args: argparse.Namespace) -> tuple[Any, Hparams]:
 
 
 def check(args: argparse.Namespace) -> int:
-    from helpers.datasets import check_corpus
+    from helpers.corpus.checking.check import check_corpus
 
     if not args.listen and (args.asr is not None or args.limit is not None):
         raise InputError("--asr and --limit go with --listen")
     report = check_corpus(*corpus_and_settings(args))
     if args.listen:
-        from helpers.voice import listen_to_corpus
+        from helpers.corpus.checking.proofreading import listen_to_corpus
 
         report = listen_to_corpus(report, args.asr, args.limit)
     print(as_json(report.to_dict()) if args.json else report)
@@ -49,14 +49,14 @@ def check(args: argparse.Namespace) -> int:
 
 
 def cut(args: argparse.Namespace) -> int:
-    from helpers.voice import cut_recording
+    from helpers.corpus.cutting.cut import cut_recording
 
     print(cut_recording(args.recording, args.script, out=args.out, language=args.language, asr=args.asr))
     return 0
 
 
 def prepare(args: argparse.Namespace) -> int:
-    from helpers import preprocess
+    from helpers.datasets.cache.prepare import preprocess
 
     corpus, hparams = corpus_and_settings(args)
     preprocess(corpus, args.out, hparams, args.limit)
@@ -64,9 +64,10 @@ def prepare(args: argparse.Namespace) -> int:
 
 
 def train(args: argparse.Namespace) -> int:
-    from helpers import Operator, train_voice
-    from helpers.training import PrintProgress
+    from helpers.training.callbacks import PrintProgress
+    from helpers.training.operator import Operator
     from helpers.training.strategy.processes import is_rank_zero
+    from helpers.voice.train import train_voice
 
     class Report(PrintProgress):
         stop_reason: str | None = None
@@ -98,7 +99,7 @@ def train(args: argparse.Namespace) -> int:
 
 
 def speaking_voice(args: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
-    from helpers import Voice
+    from helpers.voice.speaking import Voice
 
     voice, changes = Voice.load(args.run, device=args.device, vocoder=args.vocoder), dict(args.set)
     if "replacements" in changes:  # added to those that the voice was saved with
@@ -109,7 +110,7 @@ def speaking_voice(args: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
 
 
 def standard_input() -> str:
-    from helpers.datasets.text_files import MAX_LINE_BYTES, UNREADABLE, decode, is_damaged
+    from helpers.text_files import MAX_LINE_BYTES, UNREADABLE, decode, is_damaged
 
     if len(data := sys.stdin.buffer.read(MAX_LINE_BYTES + 1)) > MAX_LINE_BYTES:
         raise InputError(
@@ -149,7 +150,7 @@ def pronounce(args: argparse.Namespace) -> int:
 
 
 def export(args: argparse.Namespace) -> int:
-    from helpers import Voice
+    from helpers.voice.speaking import Voice
 
     path = Voice.load(args.run, device="cpu", vocoder="learned").export(args.out)
     print(f"The voice is {path}. Fill in the consent and licence in MODEL_CARD.md before you share it.")
@@ -157,8 +158,8 @@ def export(args: argparse.Namespace) -> int:
 
 
 def evaluate(args: argparse.Namespace) -> int:
-    from helpers import Voice
     from helpers.voice.evaluation.report import describe_report
+    from helpers.voice.speaking import Voice
 
     report = Voice.load(args.run, device=args.device, vocoder=args.vocoder).evaluate(
         args.sentences, asr=args.asr

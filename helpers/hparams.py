@@ -12,6 +12,13 @@ from typing import Any
 
 from helpers.errors import InputError
 
+AUDIO_SETTINGS = (
+    *("sample_rate", "n_fft", "hop_length", "win_length", "n_mels", "f_min", "f_max"),
+    *("min_level_db", "ref_level_db", "max_abs_value", "peak", "trim_db"),
+)
+"""The settings that features depend on."""
+
+
 __all__ = ["Hparams"]
 
 # Far above any use in speech. They stop a slip of the finger, or a stranger's run, from filling the memory.

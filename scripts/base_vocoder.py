@@ -11,10 +11,10 @@ from tqdm import trange
 
 from helpers import AudioPreprocessing, Hparams, read_corpus, settings
 from helpers.audio.files import resample
-from helpers.models.muon import Muon
 from helpers.models.vocoder import training
 from helpers.models.vocoder.learned import BASE_WEIGHTS, LearnedVocoder
 from helpers.training import warmup_decay
+from helpers.training.muon import Muon
 from helpers.training.schedules import scaled_rates
 
 

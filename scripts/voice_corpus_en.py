@@ -19,10 +19,10 @@ import numpy as np
 import soundfile
 from huggingface_hub import hf_hub_download
 
-from helpers.datasets.text_files import read_lines
 from helpers.errors import InputError
 from helpers.files import atomic_write
 from helpers.text import split_sentences
+from helpers.text_files import read_lines
 
 DATA = Path(__file__).resolve().parent.parent / "data"
 VOICES = {"john": "en/en_US/john/medium/en_US-john-medium", "cori": "en/en_GB/cori/high/en_GB-cori-high"}

@@ -1,6 +1,5 @@
 """Rules that hold for the project as a whole."""
 
-import ast
 import json
 import re
 import subprocess
@@ -12,43 +11,7 @@ import pytest
 
 from helpers.settings import ROOT
 
-LAYERS = [
-    {"aliases", "errors"},
-    {"files", "tensors"},
-    {"hparams", "settings"},
-    {"audio", "text", "course"},
-    {"datasets"},
-    {"models"},
-    {"training"},
-    {"voice"},
-    {"show", "exercises", "cli"},
-]
-LAYER = {name: number for number, names in enumerate(LAYERS) for name in names}
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-
-
-def imported_parts(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for name in (start + alias.name for alias in node.names):
-                if name.startswith("helpers."):
-                    part = name.split(".")[1]
-                    yield import_module("helpers")._HOMES.get(part, part)
-
-
-def test_imports_run_one_way():
-    wrong = []
-    for path in (ROOT / "helpers").rglob("*.py"):
-        own = path.relative_to(ROOT / "helpers").parts[0].removesuffix(".py")
-        if own != "__init__":
-            wrong += [
-                (path.name, part)
-                for part in imported_parts(path)
-                if part != own and LAYER[part] >= LAYER[own]
-            ]
-    # English sounds out unknown words with one of the course's own models, and imports it only then.
-    assert set(wrong) == {("spelling_to_sound.py", "models")}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """From a sound file to the features that a model learns, and back to sound."""
 
-from helpers.audio.files import audio_info, read_audio
-from helpers.audio.preprocessing import AudioPreprocessing
+import lazy_loader
 
-__all__ = ["AudioPreprocessing", "audio_info", "read_audio"]
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

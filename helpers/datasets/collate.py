@@ -2,30 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from helpers.datasets.speech import Sample
+from helpers.batch import Batch, Sample
 from helpers.errors import InputError
-from helpers.text import PAD_ID
-
-
-class Batch(NamedTuple):
-    """Several samples, padded at the end. The lengths are the true ones, before padding."""
-
-    texts: Tensor  # (batch, symbols), padded with PAD_ID
-    text_lengths: Tensor  # (batch,)
-    mels: Tensor  # (batch, frames, n_mels), padded with 0; frames is a multiple of the reduction factor
-    specs: Tensor | None  # (batch, frames, n_bins), or None when the samples have none
-    mel_lengths: Tensor  # (batch,)
-    ids: list[str]
-
-    @property
-    def speakers(self) -> list[str]:
-        """Each row's speaker, by name."""
-        return [getattr(id, "speaker", "") for id in self.ids]
+from helpers.special_tokens import PAD_ID
 
 
 def collate_fn(samples: Sequence[Sample]) -> Batch:
@@ -43,6 +26,7 @@ def collate_fn(samples: Sequence[Sample]) -> Batch:
         specs=pad_and_stack(specs, frames) if specs else None,
         mel_lengths=torch.tensor(mel_lengths),
         ids=[sample.id for sample in samples],
+        speakers=[sample.speaker for sample in samples],
     )
 
 

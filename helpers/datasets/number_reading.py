@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from helpers.datasets.parallel import Pair
 from helpers.errors import check_whole
-from helpers.text import normalize
+from helpers.text.korean.normalization import normalize
 
 MAX_PAIRS = 200_000
 

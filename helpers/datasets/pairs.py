@@ -8,11 +8,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader, Dataset
 
+from helpers.batch import PairBatch, check_pair_lengths
 from helpers.datasets.samplers import LengthBucketSampler
-from helpers.errors import InputError
-from helpers.text import PAD_ID, Subwords
-
-MAX_PAIR_TOKENS = 1024  # attention's memory grows with the square of this
+from helpers.special_tokens import PAD_ID
+from helpers.text.subwords import Subwords
 
 
 class PairSample(NamedTuple):
@@ -21,16 +20,6 @@ class PairSample(NamedTuple):
     target: Tensor  # (target,) ids, ending in EOS
     reference: str  # the target as it was written
     vocabulary: Subwords
-
-
-class PairBatch(NamedTuple):
-    sources: Tensor  # (batch, source)
-    source_lengths: Tensor  # (batch,)
-    targets: Tensor  # (batch, target)
-    target_lengths: Tensor  # (batch,)
-    ids: list[int]
-    references: list[str]
-    vocabulary: Subwords  # so that whoever gets the batch can turn ids back into text
 
 
 class PairDataset(Dataset[PairSample]):
@@ -42,7 +31,7 @@ class PairDataset(Dataset[PairSample]):
         self.encoded = [
             (vocabulary.encode(source), vocabulary.encode(target)) for source, target in self.pairs
         ]
-        check_lengths(self.encoded)
+        check_pair_lengths(self.encoded)
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -89,12 +78,3 @@ def pair_lengths(encoded: list[tuple[list[int], list[int]]]) -> list[int]:
     """The longer side of each pair, once targets are scaled to be as long as sources on average."""
     scale = sum(len(source) for source, _ in encoded) / max(1, sum(len(target) for _, target in encoded))
     return [max(len(source), round(scale * len(target))) for source, target in encoded]
-
-
-def check_lengths(encoded: list[tuple[list[int], list[int]]]) -> None:
-    for number, pair in enumerate(encoded, start=1):
-        if (length := max(map(len, pair))) > MAX_PAIR_TOKENS:
-            raise InputError(
-                f"pair {number} has {length} pieces on one side, and the limit is {MAX_PAIR_TOKENS}; "
-                "split it into sentences"
-            )

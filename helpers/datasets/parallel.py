@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from helpers.datasets import text_files
-from helpers.datasets.corpus import tables
-from helpers.datasets.corpus.records import Skipped, first_reasons
-from helpers.datasets.corpus.tables import Row, heading
-from helpers.datasets.text_files import tidy
+from helpers import text_files
+from helpers.corpus.reading import tables
+from helpers.corpus.reading.tables import Row, heading
+from helpers.corpus.records import Skipped, first_reasons
 from helpers.errors import InputError
 from helpers.files import PathLike
+from helpers.text_files import tidy
 
 Columns = tuple[int | str, int | str]
 

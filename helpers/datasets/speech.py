@@ -2,45 +2,14 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
-from torch import Tensor
 from torch.utils.data import Dataset, IterableDataset, get_worker_info
 
+from helpers.batch import Sample
 from helpers.datasets.cache.manifest import FeatureCache
 from helpers.files import PathLike
-
-
-class SpokenBy(str):
-    """A clip's id that knows its speaker. As a field, that would break every program that unpacks a Batch."""
-
-    speaker = ""
-
-
-def with_speaker(id: str, speaker: str) -> str:
-    if not speaker:
-        return id
-    marked = SpokenBy(id)
-    marked.speaker = speaker
-    return marked
-
-
-class Sample(NamedTuple):
-    """One utterance, unpadded. `sample._replace(mel=...)` makes a changed copy."""
-
-    id: str
-    text: Tensor  # (symbols,) ids, ending in EOS
-    mel: Tensor  # (frames, n_mels), normalised
-    spec: Tensor | None  # (frames, n_bins), normalised; None when the dataset leaves it out
-    transcript: str = ""
-    reduction_factor: int = 1  # collate_fn pads the frames to a multiple of this
-
-    @property
-    def speaker(self) -> str:
-        """The speaker's name; empty if the corpus names none."""
-        return getattr(self.id, "speaker", "")
-
 
 Transform = Callable[[Sample], Sample]
 
@@ -69,12 +38,13 @@ class SpeechDataset(Dataset[Sample]):
             return self.subset(range(len(self))[index])
         entry = self.entries[index]
         sample = Sample(
-            id=with_speaker(entry.id, entry.speaker),
+            id=entry.id,
             text=torch.tensor(entry.ids),
             mel=self.cache.load(entry.mel),
             spec=self.cache.load(entry.spec) if self.specs else None,
             transcript=entry.text,
             reduction_factor=self.hparams.reduction_factor,
+            speaker=entry.speaker,
         )
         return sample if self.transform is None else self.transform(sample)
 

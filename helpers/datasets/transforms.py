@@ -12,7 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from helpers.datasets.speech import Sample, Transform
+from helpers.batch import Sample
+from helpers.datasets.speech import Transform
 from helpers.errors import InputError
 from helpers.hparams import Hparams
 

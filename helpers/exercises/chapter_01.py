@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from helpers.audio import AudioPreprocessing
+from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.exercises.hints import as_number, as_tensor, close, require, require_equal
 from helpers.hparams import Hparams
 

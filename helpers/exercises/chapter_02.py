@@ -6,8 +6,9 @@ from typing import Any
 from jamo import j2hcj
 
 from helpers.exercises.hints import as_tensor, require
-from helpers.text import SYMBOLS, TextPreprocessing
 from helpers.text.korean.hangul import LEADS, TAILS, VOWELS, compose_syllables, join
+from helpers.text.preprocessing import TextPreprocessing
+from helpers.text.symbols import SYMBOLS
 
 
 def exercise_1(from_positions: Callable[[int, int, int], Any]) -> None:

@@ -7,7 +7,9 @@ from unittest import mock
 
 import torch
 
-from helpers.datasets import FeatureCache, Sample, SpeechDataset
+from helpers.batch import Sample
+from helpers.datasets.cache.manifest import FeatureCache
+from helpers.datasets.speech import SpeechDataset
 from helpers.exercises.hints import as_tensor, close, require
 from helpers.hparams import Hparams
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from helpers.exercises.hints import as_number, as_tensor, close, require
-from helpers.models import length_mask, masked_l1
+from helpers.masks import length_mask, masked_l1
 
 
 def exercise_1(wasted_share: Callable[[list[list[int]]], Any]) -> None:

@@ -9,10 +9,11 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from helpers.exercises.hints import as_number, as_tensor, close, require
-from helpers.text import EOS_ID, PAD_ID
-from helpers.training import Callback, Operator, Task
+from helpers.special_tokens import EOS_ID, PAD_ID
+from helpers.training.operator import Callback, Operator
 from helpers.training.progress import Metrics
-from helpers.training.tasks.text_to_text import shift_right
+from helpers.training.task import Task
+from helpers.training.text_to_text import shift_right
 
 
 class _Scripted(Task):

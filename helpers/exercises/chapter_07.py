@@ -7,7 +7,9 @@ import torch
 from torch import Tensor
 
 from helpers.exercises.hints import as_tensor, close, require
-from helpers.models import EncoderDecoder, RecurrentDecoder, RecurrentEncoder, TokenEmbedding
+from helpers.seq2seq.embeddings import TokenEmbedding
+from helpers.seq2seq.encoder_decoder import EncoderDecoder
+from helpers.seq2seq.recurrent import RecurrentDecoder, RecurrentEncoder
 
 
 def exercise_1(add_pieces: Callable[[Any, int], Any]) -> None:

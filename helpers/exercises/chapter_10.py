@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import one_hot
 
 from helpers.exercises.hints import as_number, as_tensor, close, require
-from helpers.models import Tacotron
+from helpers.models.tacotron.model import Tacotron
 
 
 def _peaking_at(peaks: list[int], symbols: int) -> Tensor:

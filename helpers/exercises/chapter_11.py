@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from helpers.exercises.hints import as_number, as_tensor, close, require
-from helpers.models import monotonic_alignment
+from helpers.models.duration.monotonic import monotonic_alignment
 
 
 def exercise_1(best_total: Callable[[Tensor], Any]) -> None:

@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from helpers.datasets import Batch
-from helpers.datasets.cache.store import AUDIO_SETTINGS
+from helpers.batch import Batch
 from helpers.errors import InputError
-from helpers.hparams import Hparams
-from helpers.text import EOS_ID, TextPreprocessing
+from helpers.hparams import AUDIO_SETTINGS, Hparams
+from helpers.models.tasks.speech_task import SpeechTask, checked_loss, wrong_result
+from helpers.special_tokens import EOS_ID
+from helpers.text.preprocessing import TextPreprocessing
 
 Criterion = Callable[..., Tensor]
 FEATURE_SETTINGS = tuple(name for name in AUDIO_SETTINGS if name not in ("peak", "trim_db"))
@@ -33,6 +34,7 @@ class AcousticModel(nn.Module):
     default_hparams = Hparams()
     # Weights only mean something under the settings that shaped them.
     bound_settings: tuple[str, ...] = (*FEATURE_SETTINGS, "language")
+    default_task = SpeechTask  # what the Operator uses when it is given none
     adjustable = False  # whether `generate` takes `speed` and `pitch`
     learns_attention = False  # whether its attention can go wrong, and so is worth scoring
     default_vocoder = "learned"  # or "griffin-lim"
@@ -89,22 +91,11 @@ def check_model(model: Any) -> None:
         raise wrong_result(model, "generate", wanted, spoken if mels is None else mels)
 
 
-def checked_loss(model: nn.Module, loss: Any) -> Tensor:
-    if not isinstance(loss, Tensor) or loss.numel() != 1:
-        raise wrong_result(model, "loss", "a scalar tensor, of shape ()", loss)
-    return loss.squeeze()
-
-
 def checked_mel(model: AcousticModel, ids: Tensor) -> Tensor:
     mel, n_mels = model.speak(ids), model.hparams.n_mels
     if not isinstance(mel, Tensor) or mel.shape[1:] != (n_mels,):
         raise wrong_result(model, "speak", f"a tensor of shape (frames, {n_mels})", mel)
     return mel.float() if len(mel) else ids.new_zeros(1, n_mels).float()  # early on, it may say nothing
-
-
-def wrong_result(owner: object, method: str, wanted: str, found: Any) -> InputError:
-    given = f"shape {tuple(found.shape)}" if isinstance(found, Tensor) else f"a {type(found).__name__}"
-    return InputError(f"{type(owner).__name__}.{method} must return {wanted}, not {given}")
 
 
 def specs_of(batch: Batch) -> Tensor:

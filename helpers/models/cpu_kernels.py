@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from helpers.models.seq2seq.recurrent import Bidirectional
+from helpers.seq2seq.recurrent import Bidirectional
 
 POINTS = (0, 1, -1, 2, -2, 0.5, -0.5)  # small and far apart, which keeps rounding errors near 1e-6
 TILE = 6  # 6 inputs and 3 taps have a product of 8 terms: one for each point, and one for infinity

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from helpers.datasets.corpus.speakers import check_speaker
 from helpers.errors import InputError
+from helpers.text_files import check_speaker
 
 Speaker = str | Mapping[str, float]  # a name, or a mix such as {"john": 0.5, "cori": 0.5}
 

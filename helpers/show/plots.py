@@ -11,12 +11,12 @@ from matplotlib.axis import Axis
 
 from helpers.audio.files import as_samples
 from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.corpus.cutting.report import Cuts
 from helpers.errors import InputError
 from helpers.hparams import Hparams
 from helpers.show.notebook import DEFAULT_RATE, as_rate, default_hparams
 from helpers.show.style import BLUE, GREY, ORANGE, WIDTH, canvas, literal
 from helpers.text.korean.romanization import with_latin
-from helpers.voice.cutting.report import Cuts
 
 # Above the reference: about as far as the loudest bins and bands of a clip at full scale go.
 _LINEAR_HEADROOM_DB, _MEL_HEADROOM_DB = 40, 10

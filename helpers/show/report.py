@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from helpers.datasets.corpus import CorpusReport
+from helpers.corpus.checking.report import CorpusReport
 from helpers.show.style import BLUE, GREY, ORANGE, WIDTH, panels
 from helpers.show.text import table
 

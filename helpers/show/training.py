@@ -8,10 +8,10 @@ import numpy as np
 from IPython.display import DisplayHandle, Image, display
 from matplotlib.axes import Axes
 
-from helpers.models import AcousticModel
+from helpers.models.acoustic import AcousticModel
 from helpers.show.plots import attention, spectrogram
 from helpers.show.style import BLUE, ORANGE, WIDTH, panels
-from helpers.training import Callback, Operator
+from helpers.training.operator import Callback, Operator
 from helpers.training.progress import Metrics
 
 _LABELS = {"bleu": "BLEU", "chrf": "chrF", "loss": "held-out loss", "train_loss": "training loss"}

@@ -1,25 +1,17 @@
 """Text: from what people type, through what they say, to the ids that a model reads."""
 
-from helpers.text.korean.normalization import normalize
-from helpers.text.korean.pronunciation import pronounce, trace_pronunciation
-from helpers.text.language import Language
-from helpers.text.preprocessing import MAX_TEXT_LENGTH, Encoded, TextPreprocessing
-from helpers.text.sentences import split_sentences
-from helpers.text.subwords import BOS_ID, Subwords
-from helpers.text.symbols import EOS_ID, PAD_ID, SYMBOLS
+import lazy_loader
 
-__all__ = [
-    "BOS_ID",
-    "EOS_ID",
-    "MAX_TEXT_LENGTH",
-    "PAD_ID",
-    "SYMBOLS",
-    "Encoded",
-    "Language",
-    "Subwords",
-    "TextPreprocessing",
-    "normalize",
-    "pronounce",
-    "split_sentences",
-    "trace_pronunciation",
-]
+# Each name is imported on first use. __init__.pyi tells editors and type checkers the same.
+HOMES = {
+    "special_tokens": ["BOS_ID", "EOS_ID", "PAD_ID"],
+    "text.korean.normalization": ["normalize"],
+    "text.korean.pronunciation": ["pronounce", "trace_pronunciation"],
+    "text.language": ["Language"],
+    "text.preprocessing": ["Encoded", "MAX_TEXT_LENGTH", "TextPreprocessing"],
+    "text.sentences": ["split_sentences"],
+    "text.subwords": ["Subwords"],
+    "text.symbols": ["SYMBOLS"],
+}
+
+__getattr__, __dir__, __all__ = lazy_loader.attach("helpers", submod_attrs=HOMES)

@@ -12,6 +12,7 @@ import helpers.text.english.language
 import helpers.text.korean.language  # noqa: F401 (defining a Language registers it)
 from helpers.errors import InputError
 from helpers.hparams import Hparams
+from helpers.special_tokens import EOS_ID, PAD_ID
 from helpers.text.korean.hangul import compose_syllables, is_syllable
 from helpers.text.korean.hanja import HANJA
 from helpers.text.korean.latin import WORD, WORDS, is_initials
@@ -19,7 +20,7 @@ from helpers.text.korean.normalization import check_text, replace_words
 from helpers.text.korean.overrides import override
 from helpers.text.korean.typography import tidy_spaces
 from helpers.text.language import LANGUAGES, language_named
-from helpers.text.symbols import EOS_ID, PAD_ID, PUNCTUATION
+from helpers.text.symbols import PUNCTUATION
 
 MAX_TEXT_LENGTH = 1000
 """Characters in one sentence. `split_sentences` cuts longer text to size."""

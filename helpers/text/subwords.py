@@ -8,9 +8,8 @@ import sentencepiece
 
 from helpers.errors import InputError
 from helpers.files import PathLike, atomic_write
-from helpers.text.symbols import EOS_ID, PAD_ID
+from helpers.special_tokens import BOS_ID, EOS_ID, PAD_ID
 
-BOS_ID = 2  # begins every decoder input
 _UNKNOWN_ID = 3
 _RESERVED = 4 + 256 + 1  # the ids above, one piece for each byte, and the space
 

@@ -8,4 +8,3 @@ PUNCTUATION = " .,!?"
 
 SYMBOLS = tuple(PAD + EOS + LEADS + VOWELS + TAILS + PUNCTUATION)
 SYMBOL_IDS = {symbol: index for index, symbol in enumerate(SYMBOLS)}
-PAD_ID, EOS_ID = SYMBOL_IDS[PAD], SYMBOL_IDS[EOS]

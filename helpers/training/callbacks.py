@@ -1,44 +1,10 @@
-"""The seam through which anything else watches training, and two callbacks that need no files."""
+"""Two callbacks that need no files: one stops training early, and one prints its progress."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
 
 from helpers.errors import InputError
+from helpers.training.operator import Callback, Operator
 from helpers.training.progress import COUNTERS, Metrics
-
-if TYPE_CHECKING:
-    from helpers.training.operator import Operator
-
-
-class Callback:
-    """Override the moments that you care about. To end `fit`, set `operator.stop_reason`."""
-
-    leader_only = False  # True for one that prints or writes, which of several processes only rank 0 should
-
-    def on_fit_begin(self, operator: "Operator") -> None:
-        """Before the first batch."""
-
-    def on_step(self, operator: "Operator") -> None:
-        """After each batch."""
-
-    def on_validation(self, operator: "Operator") -> None:
-        """After a row is added to `operator.progress.history`."""
-
-    def on_fit_end(self, operator: "Operator") -> None:
-        """When the budget is spent, a callback has stopped training, or the reader has interrupted it."""
-
-    def close(self) -> None:
-        """After `fit`, even one that failed: the place to let go of files."""
-
-
-@contextmanager
-def closing_all(callbacks: Iterable[Callback]) -> Iterator[None]:
-    with ExitStack() as stack:
-        for callback in callbacks:
-            stack.callback(callback.close)
-        yield
 
 
 class EarlyStopping(Callback):
@@ -51,7 +17,7 @@ class EarlyStopping(Callback):
             raise InputError(f"patience must be at least 1, not {patience}")
         self.monitor, self.patience = Monitor(monitor, mode), patience
 
-    def on_validation(self, operator: "Operator") -> None:
+    def on_validation(self, operator: Operator) -> None:
         if self.monitor.rows_since_best(operator.progress.history) >= self.patience:
             operator.stop_reason = f"{self.monitor.name} has not improved for {self.patience} validations"
             print(f"stopped at step {operator.progress.step}: {operator.stop_reason}", flush=True)
@@ -65,7 +31,7 @@ class PrintProgress(Callback):
     def __init__(self, *metrics: str) -> None:
         self.metrics = metrics
 
-    def on_validation(self, operator: "Operator") -> None:
+    def on_validation(self, operator: Operator) -> None:
         print(describe_row(operator.progress.history[-1], self.metrics), flush=True)
 
 

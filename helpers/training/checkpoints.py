@@ -16,8 +16,8 @@ from torch import nn
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.settings import short_path
-from helpers.training.callbacks import Callback, Monitor
-from helpers.training.operator import Operator
+from helpers.training.callbacks import Monitor
+from helpers.training.operator import Callback, Operator
 from helpers.training.progress import TRAINING_COLUMNS, Progress
 from helpers.training.storage import DamagedError, claim, read_versioned, unpacking, write_versioned
 

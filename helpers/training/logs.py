@@ -3,17 +3,13 @@
 import threading
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from torch import Tensor
 
-from helpers.audio import AudioPreprocessing
 from helpers.files import PathLike
-from helpers.training.callbacks import Callback
+from helpers.training.operator import Callback, Operator
 from helpers.training.progress import TRAINING_COLUMNS
-
-if TYPE_CHECKING:
-    from helpers.training.operator import Operator
 
 
 class TensorBoard(Callback):
@@ -26,29 +22,25 @@ class TensorBoard(Callback):
         self._writer: Any = None
         self._closing = ExitStack()
 
-    def on_step(self, operator: "Operator") -> None:
+    def on_step(self, operator: Operator) -> None:
         progress = operator.progress
         if progress.losses:
             writer = self._open(progress.step)
             writer.add_scalar("training/loss", progress.losses[-1], progress.step)
             writer.add_scalar("training/learning_rate", progress.learning_rate, progress.step)
 
-    def on_validation(self, operator: "Operator") -> None:
+    def on_validation(self, operator: Operator) -> None:
         step = operator.progress.step
         writer = self._open(step + 1)
         for name, value in operator.progress.history[-1].items():
             if name not in TRAINING_COLUMNS:
                 writer.add_scalar(f"held_out/{name}", value, step)
-        attempts = getattr(operator.task, "attempts", [])
-        hparams: Any = getattr(operator.model, "hparams", None)
-        for number in range(count := min(self.examples, len(attempts))):
-            # They come in order of length, so this takes short ones and long ones.
-            attempt = attempts[number * len(attempts) // count]
-            sound = AudioPreprocessing(hparams).mel_to_audio(attempt.judged.nan_to_num())
-            writer.add_audio(f"sentence_{number}/audio", sound.clamp(-1, 1), step, hparams.sample_rate)
-            for name, values in {"alignment": attempt.attention, "mel": attempt.mel}.items():
-                if values is not None:
-                    writer.add_image(f"sentence_{number}/{name}", picture(values), step, dataformats="HW")
+        for number, example in enumerate(operator.task.examples(operator.model, self.examples)):
+            writer.add_audio(
+                f"sentence_{number}/audio", example.sound.clamp(-1, 1), step, example.sample_rate
+            )
+            for name, values in example.pictures.items():
+                writer.add_image(f"sentence_{number}/{name}", picture(values), step, dataformats="HW")
         writer.flush()
 
     def close(self) -> None:

@@ -1,20 +1,39 @@
-"""The training loop, written once."""
+"""The training loop, written once, and the Callback through which anything else watches it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
 from torch import nn
 
-from helpers.aliases import with_old_names
-from helpers.training.callbacks import Callback, closing_all
+from helpers.training.default_task import Task, default_task
 from helpers.training.progress import Budget, Metrics, Progress
 from helpers.training.schedules import scaled_rates
 from helpers.training.strategy.strategy import Strategy
-from helpers.training.tasks.default import Task, default_task
 
 
-@with_old_names
+class Callback:
+    """Override the moments that you care about. To end `fit`, set `operator.stop_reason`."""
+
+    leader_only = False  # True for one that prints or writes, which of several processes only rank 0 should
+
+    def on_fit_begin(self, operator: "Operator") -> None:
+        """Before the first batch."""
+
+    def on_step(self, operator: "Operator") -> None:
+        """After each batch."""
+
+    def on_validation(self, operator: "Operator") -> None:
+        """After a row is added to `operator.progress.history`."""
+
+    def on_fit_end(self, operator: "Operator") -> None:
+        """When the budget is spent, a callback has stopped training, or the reader has interrupted it."""
+
+    def close(self) -> None:
+        """After `fit`, even one that failed: the place to let go of files."""
+
+
 class Operator:
     """Trains and validates any model. The task says what a batch means; callbacks show, save and stop."""
 
@@ -133,3 +152,11 @@ class Operator:
             if self.strategy.is_rank_zero or not callback.leader_only:
                 getattr(callback, event)(self)
         self.stop_reason = self.strategy.synchronize(self.progress.step, self.stop_reason)
+
+
+@contextmanager
+def closing_all(callbacks: Iterable[Callback]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for callback in callbacks:
+            stack.callback(callback.close)
+        yield

@@ -1,9 +1,14 @@
 """Gather recordings, train a voice, load it and speak, and evaluate it."""
 
-from helpers.voice.cutting.cut import cut_recording
-from helpers.voice.evaluation.proofreading import listen_to_corpus
-from helpers.voice.recording.recordings import Recordings
-from helpers.voice.speaking import Speech, Voice
-from helpers.voice.train import train_voice
+import lazy_loader
 
-__all__ = ["Recordings", "Speech", "Voice", "cut_recording", "listen_to_corpus", "train_voice"]
+# Each name is imported on first use. __init__.pyi tells editors and type checkers the same.
+HOMES = {
+    "corpus.checking.proofreading": ["listen_to_corpus"],
+    "corpus.cutting.cut": ["cut_recording"],
+    "corpus.recording.recordings": ["Recordings"],
+    "voice.speaking": ["Speech", "Voice"],
+    "voice.train": ["train_voice"],
+}
+
+__getattr__, __dir__, __all__ = lazy_loader.attach("helpers", submod_attrs=HOMES)

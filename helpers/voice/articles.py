@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from helpers.text import split_sentences
+from helpers.text.sentences import split_sentences
 
 PARAGRAPH_SECONDS, HEADING_SECONDS, LONGEST_BREAK = 0.5, 1.0, 10.0  # beyond the pause between sentences
 WRAPPED = 100  # characters. Plain text with longer lines has a paragraph on each

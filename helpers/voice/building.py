@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from helpers.errors import InputError
 from helpers.hparams import Hparams, differences
-from helpers.models import AcousticModel
+from helpers.models.acoustic import AcousticModel
 from helpers.training.checkpoints import check_weights_fit
 from helpers.training.storage import unpacking
 from helpers.voice.recipe import CUSTOM, MODELS, Recipe, describe_model, name_of

@@ -6,21 +6,18 @@ import torch
 from torch.utils.data import DataLoader
 
 from helpers import settings
-from helpers.datasets import (
-    Batch,
-    Corpus,
-    LengthBucketSampler,
-    Sample,
-    SpeechDataset,
-    collate_fn,
-    preprocess,
-    read_corpus,
-    split_dataset,
-)
-from helpers.datasets.corpus.speakers import check_speaker
+from helpers.batch import Batch, Sample
+from helpers.corpus.reading.reader import read_corpus
+from helpers.corpus.records import Corpus
+from helpers.datasets.cache.prepare import preprocess
+from helpers.datasets.collate import collate_fn
+from helpers.datasets.samplers import LengthBucketSampler
+from helpers.datasets.speech import SpeechDataset
+from helpers.datasets.split import split_dataset
 from helpers.files import PathLike
 from helpers.hparams import Hparams
-from helpers.models import AcousticModel
+from helpers.models.acoustic import AcousticModel
+from helpers.text_files import check_speaker
 from helpers.training.strategy.processes import Processes
 from helpers.voice.building import Model, Settings, class_of, settle
 from helpers.voice.run_folder import SavedVoice

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from helpers import settings
-from helpers.datasets import SpeechDataset
 from helpers.datasets.cache.store import fingerprint
+from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.hparams import Hparams

@@ -10,12 +10,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from helpers.audio.files import check_writable
-from helpers.datasets.corpus.records import Skipped, first_reasons
-from helpers.datasets.text_files import UNREADABLE, is_damaged, read_lines
+from helpers.corpus.recognizer import notice_stream
+from helpers.corpus.records import Skipped, first_reasons
 from helpers.errors import InputError
 from helpers.files import atomic_write
+from helpers.text_files import UNREADABLE, is_damaged, read_lines
 from helpers.voice.articles import read_article
-from helpers.voice.evaluation.recognizer import notice_stream
 
 LEVEL, PEAK = 0.08, 0.9  # each sentence's root mean square, -22 dB, unless its peak would pass this
 MOST_CHARACTERS = 5_000_000

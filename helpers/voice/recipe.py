@@ -10,12 +10,14 @@ from typing import Any
 import torch
 from torch import nn
 
-from helpers.datasets import SpeechDataset
+from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.hparams import Hparams
-from helpers.models import AcousticModel, DurationModel, Tacotron
+from helpers.models.acoustic import AcousticModel
+from helpers.models.duration.model import DurationModel
 from helpers.models.flow.model import FlowModel
-from helpers.text import TextPreprocessing
+from helpers.models.tacotron.model import Tacotron
+from helpers.text.preprocessing import TextPreprocessing
 
 VERSION = 3
 MODELS: dict[str, Any] = {"tacotron": Tacotron, "duration": DurationModel, "flow": FlowModel}

@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from helpers import settings
-from helpers.datasets import Corpus
+from helpers.corpus.records import Corpus
 from helpers.errors import InputError
 from helpers.hparams import differences
-from helpers.models import AcousticModel
+from helpers.models.acoustic import AcousticModel
 from helpers.voice.building import model_differences
 from helpers.voice.recipe import Recipe, clip_digests, describe_model
 

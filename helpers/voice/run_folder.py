@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
-from helpers.audio import AudioPreprocessing
-from helpers.datasets import Sample, SpeechDataset
-from helpers.datasets.speech import with_speaker
+from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.batch import Sample
+from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.tensors import map_tensors
@@ -70,7 +70,7 @@ class RunFolder:
 
     def write_held_out(self, dataset: SpeechDataset) -> None:
         samples = [
-            sample._asdict() | {"id": str(sample.id), "mel": sample.mel.half(), "spec": sample.spec.half()}
+            sample._asdict() | {"mel": sample.mel.half(), "spec": sample.spec.half()}
             for sample in dataset
             if sample.spec is not None
         ]
@@ -99,7 +99,7 @@ class RunFolder:
         with unpacking(self.held_out):
             speakers = contents.get("speakers") or [""] * len(contents["samples"])
             pairs = zip(contents["samples"], speakers, strict=True)
-            stored = [Sample(**each | {"id": with_speaker(each["id"], speaker)}) for each, speaker in pairs]
+            stored = [Sample(**each | {"speaker": speaker}) for each, speaker in pairs]
             return map_tensors(lambda part: part.float() if part.is_floating_point() else part, stored)
 
     @contextmanager

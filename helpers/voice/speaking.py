@@ -13,18 +13,19 @@ import torch
 from torch import Tensor
 
 from helpers import settings
-from helpers.audio import AudioPreprocessing
 from helpers.audio.files import check_writable
-from helpers.datasets import Sample
-from helpers.datasets.corpus.records import Skipped
-from helpers.datasets.corpus.speakers import check_speaker
+from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.batch import Sample
+from helpers.corpus.records import Skipped
 from helpers.errors import InputError, check_whole
 from helpers.files import PathLike
 from helpers.hparams import differences
-from helpers.models import AcousticModel
+from helpers.models.acoustic import AcousticModel
 from helpers.models.speakers import Speaker, spoken_by, tells_speakers_apart
 from helpers.models.vocoder.base import GriffinLim
-from helpers.text import TextPreprocessing
+from helpers.text.preprocessing import TextPreprocessing
+from helpers.text.speakable import speakable_lines, speakable_sentences
+from helpers.text_files import check_speaker
 from helpers.training.checkpoints import read_checkpoint
 from helpers.training.progress import Metrics, Progress
 from helpers.training.strategy.devices import choose_device
@@ -36,8 +37,7 @@ from helpers.voice.evaluation.judges import judge_voice
 from helpers.voice.evaluation.report import evaluate_model
 from helpers.voice.recipe import Recipe
 from helpers.voice.run_folder import NoRecipe, RunFolder
-from helpers.voice.saving import save_voice
-from helpers.voice.script import numbered_files, speakable_lines, speakable_sentences
+from helpers.voice.saving import numbered_files, save_voice
 from helpers.voice.vocoding import VocoderChoice, build_vocoder
 
 MARGIN_SECONDS = 0.15  # of silence around each sentence; a first consonant is hard to hear without it

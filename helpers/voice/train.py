@@ -7,23 +7,26 @@ from typing import Any
 import torch
 
 from helpers import settings
-from helpers.datasets import Corpus, SpeechDataset, read_corpus
-from helpers.datasets.corpus.reader import read_for
-from helpers.datasets.corpus.terminal import some
+from helpers.corpus.checking.terminal import some
+from helpers.corpus.reading.reader import read_corpus, read_for
+from helpers.corpus.recognizer import notify
+from helpers.corpus.records import Corpus
+from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError, check_whole
 from helpers.files import PathLike
-from helpers.models import AcousticModel
-from helpers.models.acoustic import check_model
+from helpers.models.acoustic import AcousticModel, check_model
 from helpers.models.speakers import tells_speakers_apart
 from helpers.models.vocoder.learned import fits_base_weights
-from helpers.training import Callback, Checkpoints, Operator, TensorBoard, restore_checkpoint, warmup_decay
+from helpers.training.checkpoints import Checkpoints, restore_checkpoint
+from helpers.training.logs import TensorBoard
+from helpers.training.operator import Callback, Operator
 from helpers.training.progress import Budget
+from helpers.training.schedules import warmup_decay
 from helpers.training.storage import unpacking
 from helpers.training.strategy.strategy import Strategy
 from helpers.voice import resuming
 from helpers.voice.building import Model, Settings, build_model, first_weights, load_weights
 from helpers.voice.data import held_out_batches, hold_out, prepare_dataset, settle_corpus, training_loader
-from helpers.voice.evaluation.recognizer import notify
 from helpers.voice.recipe import Recipe, clip_digests, corpus_fingerprint, describe_model, weights_fingerprint
 from helpers.voice.run_folder import RunFolder
 from helpers.voice.speaking import Voice, check_seed

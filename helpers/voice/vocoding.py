@@ -7,17 +7,16 @@ from typing import Any
 import torch
 from torch import nn
 
-from helpers.datasets import SpeechDataset
+from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.hparams import Hparams, differences
-from helpers.models import Vocoder
 from helpers.models.acoustic import FEATURE_SETTINGS
-from helpers.models.muon import Muon
 from helpers.models.vocoder import training
-from helpers.models.vocoder.base import GriffinLim
+from helpers.models.vocoder.base import GriffinLim, Vocoder
 from helpers.models.vocoder.learned import BASE_WEIGHTS, LearnedVocoder, fits_base_weights
-from helpers.training import Callback, Operator, warmup_decay
-from helpers.training.schedules import scaled_rates
+from helpers.training.muon import Muon
+from helpers.training.operator import Callback, Operator
+from helpers.training.schedules import scaled_rates, warmup_decay
 from helpers.training.storage import unpacking
 from helpers.voice.building import load_weights
 from helpers.voice.run_folder import SavedVoice

@@ -5,7 +5,7 @@ from scipy.signal import correlate
 
 from helpers import read_corpus, settings
 from helpers.audio.files import encode_audio, read_audio, resample
-from helpers.voice.recording.recordings import Recordings
+from helpers.corpus.recording.recordings import Recordings
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the playwright package").expect
 

@@ -16,7 +16,7 @@ from helpers.models import (
     beam_search,
     greedy_search,
 )
-from helpers.models.seq2seq.recurrent import Bidirectional
+from helpers.seq2seq.recurrent import Bidirectional
 from helpers.text import BOS_ID, EOS_ID, PAD_ID
 
 KINDS = ["gru", "lstm", "gru+attention", "lstm+attention", "transformer"]

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from helpers import show
+from helpers.corpus.checking.report import Measured
 from helpers.datasets import CorpusReport, Skipped, Utterance
-from helpers.datasets.corpus.report import Measured
 
 
 def clip(text, seconds):

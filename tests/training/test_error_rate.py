@@ -1,8 +1,8 @@
 import pytest
 
 from helpers.errors import InputError
+from helpers.text.error_rate import edit_distance
 from helpers.training import character_error_rate
-from helpers.training.tasks.error_rate import edit_distance
 
 
 @pytest.mark.parametrize(

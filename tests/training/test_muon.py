@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch import nn
 
-from helpers.models.muon import orthogonalize
 from helpers.training import Muon
+from helpers.training.muon import orthogonalize
 
 
 @pytest.mark.parametrize("shape", [(12, 40), (40, 12)])

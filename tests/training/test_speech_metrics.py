@@ -3,9 +3,9 @@ import math
 import pytest
 import torch
 
+from helpers.models.tasks.free_running import Attempt, sound_scores
+from helpers.models.tasks.speech_metrics import alignment_faults
 from helpers.training import distance_ratio, dtw_distance
-from helpers.training.tasks.free_running import Attempt, sound_scores
-from helpers.training.tasks.speech_metrics import alignment_faults
 
 CLIPS = [torch.randn(20 + n, 8, generator=torch.Generator().manual_seed(n)) for n in range(6)]
 

@@ -9,11 +9,11 @@ import torch
 
 from helpers import AudioPreprocessing, Voice, read_corpus, train_voice
 from helpers.cli import main
+from helpers.corpus.recognizer import Recognizer, Unreachable, find_model
 from helpers.errors import InputError
 from helpers.models import DurationModel, DurationSizes
 from helpers.models.duration.harmonics import PitchTracker
 from helpers.training import character_error_rate
-from helpers.voice.evaluation.recognizer import Recognizer, Unreachable, find_model
 
 TINY = "openai/whisper-tiny"
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -4,18 +4,17 @@ import hashlib
 import unicodedata
 from contextlib import suppress
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
-import helpers.text
 from helpers.hparams import Hparams
-from helpers.text import TextPreprocessing
+from helpers.settings import PACKAGE
+from helpers.text.preprocessing import TextPreprocessing
 
 
 def source_digest() -> str:
     """Changes with any edit to helpers/text, and with new weights for its spelling-to-sound model."""
     digest = hashlib.sha256()
-    for path in sorted(Path(helpers.text.__file__).parent.rglob("*.p[yt]")):
+    for path in sorted((PACKAGE / "text").rglob("*.p[yt]")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from helpers.datasets.cache.store import AUDIO_SETTINGS, audio_fingerprint, fingerprint, read_features
-from helpers.datasets.corpus import Skipped
+from helpers.corpus.records import Skipped
+from helpers.datasets.cache.store import audio_fingerprint, fingerprint, read_features
 from helpers.errors import InputError
 from helpers.files import PathLike, write_json
-from helpers.hparams import Hparams, differences
-from helpers.text import TextPreprocessing
+from helpers.hparams import AUDIO_SETTINGS, Hparams, differences
+from helpers.text.preprocessing import TextPreprocessing
 
 FORMAT = 1
 

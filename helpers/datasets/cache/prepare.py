@@ -6,14 +6,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from helpers.corpus.reading.markup import english_doubt
+from helpers.corpus.reading.reader import read_for
+from helpers.corpus.records import Corpus, Skipped, Utterance, first_reasons
+from helpers.corpus.threads import in_threads
 from helpers.datasets.cache.known_texts import KnownTexts
 from helpers.datasets.cache.manifest import Entry, FeatureCache, manifest_name, read_content, write_manifest
 from helpers.datasets.cache.store import FeatureStore
-from helpers.datasets.corpus import Corpus, Skipped, Utterance
-from helpers.datasets.corpus.markup import english_doubt
-from helpers.datasets.corpus.reader import read_for
-from helpers.datasets.corpus.records import first_reasons
-from helpers.datasets.threads import in_threads
 from helpers.errors import InputError, check_whole
 from helpers.files import PathLike
 from helpers.hparams import Hparams

@@ -13,24 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
-from helpers.audio import AudioPreprocessing, audio_info
-from helpers.audio.files import check_speech
-from helpers.audio.preprocessing import Features
+from helpers.audio.files import audio_info, check_speech
+from helpers.audio.preprocessing import AudioPreprocessing, Features
 from helpers.datasets.cache.memo import FileMemo, signature
 from helpers.errors import InputError
 from helpers.files import PathLike, atomic_write
-from helpers.hparams import Hparams
+from helpers.hparams import AUDIO_SETTINGS, Hparams
 
 RECIPE = 1
 """Raise this whenever `clip_features`, or anything that it calls, starts to give other numbers."""
 
 ABANDONED_SECONDS = 3600
-
-AUDIO_SETTINGS = (
-    *("sample_rate", "n_fft", "hop_length", "win_length", "n_mels", "f_min", "f_max"),
-    *("min_level_db", "ref_level_db", "max_abs_value", "peak", "trim_db"),
-)
-"""The settings that features depend on."""
 
 
 def clip_features(path: Path, audio_preprocessing: AudioPreprocessing) -> Features:

@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchaudio.functional import create_dct
 
+from helpers.masks import length_mask
 from helpers.models.duration.monotonic import monotonic_alignment, state_of_frames
 from helpers.models.duration.phonemes import Phonemes
-from helpers.models.masks import length_mask
 
 STATES = 4  # a phoneme's beginning, middle and end, then a pause that may follow a word
 CEPSTRA = 13

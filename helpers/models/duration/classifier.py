@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from helpers.masks import length_mask
 from helpers.models.duration.aligner import STATES, cepstrum
 from helpers.models.duration.monotonic import state_of_frames
 from helpers.models.duration.parts import ConvBlock, with_neighbours
 from helpers.models.duration.phonemes import Phonemes
-from helpers.models.masks import length_mask
 
 CEPSTRA, SIZE = 24, 96
 NOISE = 0.3  # added to all that it hears in training, so that a faint trick cannot satisfy it

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from helpers.hparams import Hparams
-from helpers.models.masks import length_mask
+from helpers.masks import length_mask
 from helpers.models.pitch import LOWEST_HZ, OCTAVES, STEPS_PER_OCTAVE
 
 CLEAREST_HZ = 1500.0  # harmonics are strongest below this

@@ -6,11 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from helpers.aliases import with_old_names
-from helpers.datasets import Batch
+from helpers.batch import Batch
+from helpers.masks import length_mask
 from helpers.models.duration.aligner import cepstrum
-from helpers.models.masks import length_mask
-from helpers.models.weighting import share
+from helpers.training.weighting import share
 
 WEIGHTS = {
     "mel": 1.0,
@@ -23,7 +22,6 @@ WEIGHTS = {
 }
 
 
-@with_old_names
 class DurationOutput(NamedTuple):
     """What the model predicts, beside the targets that it finds in the recordings for itself."""
 

@@ -6,8 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from helpers.datasets import Batch
+from helpers.batch import Batch
 from helpers.hparams import Hparams
+from helpers.masks import length_mask
 from helpers.models.acoustic import AcousticModel, Criterion, Generated, specs_of
 from helpers.models.duration import prosody
 from helpers.models.duration.aligner import STATES, Aligner, pauses
@@ -19,13 +20,12 @@ from helpers.models.duration.parts import FrameDecoder, PhonemeEncoder
 from helpers.models.duration.phonemes import Phonemes, PhonemeTable
 from helpers.models.duration.sizes import PRESETS, DurationSizes
 from helpers.models.duration.source_filter import Frames, SourceFilter
-from helpers.models.masks import length_mask
-from helpers.models.muon import Muon
 from helpers.models.pitch import buzz_spectrogram, track_pitch
 from helpers.models.presets import preset_sizes
 from helpers.models.speakers import Speaker, speaker_embedding, spoken_by
-from helpers.models.weighting import share
-from helpers.text import TextPreprocessing
+from helpers.text.preprocessing import TextPreprocessing
+from helpers.training.muon import Muon
+from helpers.training.weighting import share
 
 SHORTEST_PAUSE = 0.05  # seconds; a shorter one would sound like a stop consonant
 LONGEST_STATE = 1.0  # seconds, so that even an untrained model ends

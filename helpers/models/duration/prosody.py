@@ -7,12 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from helpers.hparams import Hparams
+from helpers.masks import length_mask
 from helpers.models.duration.aligner import STATES
 from helpers.models.duration.monotonic import state_of_frames
 from helpers.models.duration.parts import ConvBlock
 from helpers.models.duration.phonemes import Phonemes, PhonemeTable, Place
 from helpers.models.duration.sizes import DurationSizes
-from helpers.models.masks import length_mask
 from helpers.models.pitch import smooth
 
 SIZE = (

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torchaudio.functional import create_dct
 
-from helpers.audio import AudioPreprocessing
+from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.hparams import Hparams
 from helpers.models.bands import band_centres, interpolation
 from helpers.models.duration.harmonics import comb

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from helpers.datasets import Batch
+from helpers.batch import Batch
 from helpers.hparams import Hparams
+from helpers.masks import length_mask
 from helpers.models.acoustic import AcousticModel, Generated
 from helpers.models.duration.model import DurationModel
 from helpers.models.duration.parts import ConvBlock
 from helpers.models.duration.sizes import PRESETS, DurationSizes
-from helpers.models.masks import length_mask
-from helpers.models.muon import Muon
 from helpers.models.presets import preset_sizes
 from helpers.models.speakers import Speaker
-from helpers.models.weighting import share
+from helpers.training.muon import Muon
+from helpers.training.weighting import share
 
 SIZE, REACHES = 192, (1, 2, 1)
 DETAIL_DB = 5.6  # about how far a recording lies from the outline: detail is scaled by it

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from helpers.masks import length_mask
 from helpers.models.cpu_kernels import BidirectionalGRU, Conv1d, time_first, time_last
-from helpers.models.masks import length_mask
 
 
 class Prenet(nn.Module):

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from helpers.audio import AudioPreprocessing
-from helpers.datasets import Batch
+from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.batch import Batch
+from helpers.masks import length_mask, masked_l1
 from helpers.models.acoustic import Criterion, specs_of
-from helpers.models.masks import length_mask, masked_l1
 from helpers.models.speakers import spoken_by
 from helpers.models.tacotron.parts import TacotronOutput
-from helpers.models.weighting import share
+from helpers.training.weighting import share
 
 STOP_WEIGHT = 0.1
 GUIDE_WEIGHT = 0.2  # stronger, and attention keeps to the diagonal even where the speech does not

@@ -6,18 +6,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from helpers.datasets import Batch
+from helpers.batch import Batch
 from helpers.errors import InputError
 from helpers.hparams import Hparams
 from helpers.models.acoustic import AcousticModel, Criterion, Generated
-from helpers.models.muon import Muon
 from helpers.models.presets import preset_sizes
-from helpers.models.seq2seq.encoder_decoder import Memory
 from helpers.models.speakers import Speaker, speaker_embedding
 from helpers.models.tacotron.attention import AdditiveAttention, LocationAttention
 from helpers.models.tacotron.loss import TacotronLoss, forced_counts, forced_errors, forced_loss
 from helpers.models.tacotron.parts import MelDecoder, PostNet, TacotronOutput, TextEncoder
 from helpers.models.tacotron.sizes import PRESETS, TacotronSizes
+from helpers.seq2seq.encoder_decoder import Memory
+from helpers.training.muon import Muon
 
 MAX_SECONDS_PER_SYMBOL = 0.2  # more than twice as slow as unhurried speech
 SPARE_SECONDS = 1.0

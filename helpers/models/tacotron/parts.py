@@ -5,15 +5,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from helpers.audio import AudioPreprocessing
+from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.hparams import Hparams
+from helpers.masks import length_mask
 from helpers.models.cpu_kernels import GRU
-from helpers.models.masks import length_mask
-from helpers.models.seq2seq.encoder_decoder import Memory
 from helpers.models.tacotron.attention import AdditiveAttention
 from helpers.models.tacotron.cbhg import CBHG, Prenet
 from helpers.models.tacotron.sizes import TacotronSizes
-from helpers.text import PAD_ID
+from helpers.seq2seq.encoder_decoder import Memory
+from helpers.special_tokens import PAD_ID
 
 
 class TacotronOutput(NamedTuple):

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from helpers.audio import AudioPreprocessing
+from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.errors import InputError
 from helpers.hparams import Hparams
 from helpers.models.acoustic import wrong_result

@@ -6,10 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from helpers.audio import AudioPreprocessing
 from helpers.audio.backends import TorchaudioBackend
 from helpers.audio.inversion import match_mel
-from helpers.audio.preprocessing import checked_decibels
+from helpers.audio.preprocessing import AudioPreprocessing, checked_decibels
 from helpers.hparams import Hparams, differences
 from helpers.models.acoustic import FEATURE_SETTINGS
 from helpers.models.bands import band_centres, interpolation

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from helpers.audio import AudioPreprocessing
+from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.hparams import Hparams
 from helpers.models.pitch import at_every_sample, cycles, track_pitch
 from helpers.models.vocoder.learned import LearnedVocoder

@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from torch import nn
 
-from helpers.datasets import Batch
+from helpers.batch import Batch
 from helpers.errors import InputError, check_whole
-from helpers.models import AcousticModel
+from helpers.models.acoustic import AcousticModel
 from helpers.show.graphs.probing import named_tensors
 
 _FIELDS = ("texts", "text_lengths", "mels", "mel_lengths", "specs")  # in the order that `forward` takes them

@@ -10,9 +10,9 @@ from ipywidgets import FloatSlider, IntSlider, SelectionSlider, Text
 from jamo import j2hcj
 from torch import Tensor
 
-from helpers.audio import AudioPreprocessing
 from helpers.audio.files import as_samples, check_speech
-from helpers.datasets import SpeechDataset
+from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.hparams import Hparams
 from helpers.show.notebook import default_hparams
@@ -21,10 +21,11 @@ from helpers.show.sound import players_bundle
 from helpers.show.style import WIDTH, panels
 from helpers.show.text import escape
 from helpers.show.widgets.live import Bundle, facts, line, picture, playground, problem
-from helpers.text import TextPreprocessing, trace_pronunciation
 from helpers.text.korean.normalization import check_text
+from helpers.text.korean.pronunciation import trace_pronunciation
 from helpers.text.korean.romanization import romanize
-from helpers.voice import Voice
+from helpers.text.preprocessing import TextPreprocessing
+from helpers.voice.speaking import Voice
 
 # Limits that keep an answer to a few seconds.
 MAX_SECONDS = 15

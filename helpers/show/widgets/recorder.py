@@ -9,13 +9,13 @@ import traitlets
 
 from helpers import settings
 from helpers.audio.files import read_audio
+from helpers.corpus.recording.recordings import Recordings, displaced
+from helpers.corpus.recording.takes import check_take, crop_to_speech, take_warnings
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.show.widgets.live import Bundle, facts, hint, line, show_live
-from helpers.text import pronounce
+from helpers.text.korean.pronunciation import pronounce
 from helpers.text.korean.romanization import romanize
-from helpers.voice.recording.recordings import Recordings, displaced
-from helpers.voice.recording.takes import check_take, crop_to_speech, take_warnings
 
 CONSENT = "Record and train only on a voice whose owner agrees."
 GOAL_MINUTES = 10

@@ -11,16 +11,12 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from helpers.errors import InputError
-from helpers.models import (
-    EncoderDecoder,
-    TokenEmbedding,
-    TransformerDecoder,
-    TransformerEncoder,
-    greedy_search,
-)
+from helpers.seq2seq.embeddings import TokenEmbedding
+from helpers.seq2seq.encoder_decoder import EncoderDecoder
+from helpers.seq2seq.search import greedy_search
+from helpers.seq2seq.transformer import TransformerDecoder, TransformerEncoder
+from helpers.special_tokens import BOS_ID, EOS_ID, PAD_ID
 from helpers.text.english.phonemes import LETTERS
-from helpers.text.subwords import BOS_ID
-from helpers.text.symbols import EOS_ID, PAD_ID
 
 WEIGHTS = Path(__file__).with_suffix(".pt")
 FIRST_ID = BOS_ID + 1

@@ -13,7 +13,6 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
-from helpers.aliases import with_old_names
 from helpers.errors import InputError
 
 Value = TypeVar("Value")
@@ -22,7 +21,6 @@ STORE_VARIABLE = "MALSORI_STORE"  # names a file through which processes meet, w
 PATIENCE = timedelta(hours=12)  # the others wait while rank 0 prepares a corpus; a death is seen at once
 
 
-@with_old_names
 class Processes:
     """Joins the processes that were started with this one. Rank 0 keeps the time and writes the files.
 

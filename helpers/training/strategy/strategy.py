@@ -3,22 +3,32 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
 
 from helpers.errors import InputError, check_whole
-from helpers.models.weighting import as_one_of
+from helpers.training.progress import Progress
 from helpers.training.strategy import guards, interrupts
 from helpers.training.strategy.clock import stopwatch
 from helpers.training.strategy.devices import choose_device, to_device
 from helpers.training.strategy.micro_batches import split_batch
 from helpers.training.strategy.precision import check_precision, computing_in
 from helpers.training.strategy.processes import Processes
+from helpers.training.task import Task
+from helpers.training.weighting import as_one_of
 
-if TYPE_CHECKING:
-    from helpers.training.operator import Operator
+
+class Loop(Protocol):
+    """What a Strategy needs of the Operator."""
+
+    model: nn.Module
+    optimizer: torch.optim.Optimizer
+    criterion: Any
+    task: Task
+    progress: Progress
+    stop_reason: str | None
 
 
 class Strategy(Processes):
@@ -39,7 +49,7 @@ class Strategy(Processes):
         self._guard = guards.Guard()
         self._interrupts: list[float] = []  # when Ctrl-C was pressed during this `fit`
 
-    def accumulate(self, operator: "Operator", batch: Any) -> Iterator[Any]:
+    def accumulate(self, operator: Loop, batch: Any) -> Iterator[Any]:
         """Yield the micro-batches. When the loop ends, the gradients are those of all processes' batches."""
         self._guard.before_step(operator.model)
         self.start_alike(operator.model, operator.criterion)
@@ -77,7 +87,7 @@ class Strategy(Processes):
         self.scaler.update()
         return 1 <= self.scaler.get_scale() < before
 
-    def allows_step(self, operator: "Operator", batch: Any, gradient_norm: Tensor) -> bool:
+    def allows_step(self, operator: Loop, batch: Any, gradient_norm: Tensor) -> bool:
         """False, after putting the model back and naming the batch, if the loss or gradient is not finite."""
         if not (finite := math.isfinite(self.loss + gradient_norm.item())):
             self._guard.skip_step(operator.model, batch, operator.progress)
@@ -98,7 +108,7 @@ class Strategy(Processes):
         return lambda: self.gather(lap())[0]
 
     @contextmanager
-    def until_interrupted(self, operator: "Operator") -> Iterator[None]:
+    def until_interrupted(self, operator: Loop) -> Iterator[None]:
         """Ctrl-C ends the block between two steps, and becomes the Operator's reason to stop."""
         try:
             with interrupts.watching_interrupts(self.world_size) as self._interrupts:

@@ -6,14 +6,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from helpers.audio import AudioPreprocessing
+from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.corpus.recognizer import DEFAULT_ASR, Recognizer, Unreachable, notify
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.hparams import Hparams
-from helpers.models import Vocoder
-from helpers.text import TextPreprocessing
-from helpers.training.tasks.error_rate import ErrorRate, character_error_rate
-from helpers.voice.evaluation.recognizer import DEFAULT_ASR, Recognizer, Unreachable, notify
+from helpers.models.vocoder.base import Vocoder
+from helpers.text.error_rate import ErrorRate, character_error_rate
+from helpers.text.preprocessing import TextPreprocessing
 
 MAX_SENTENCES = 2000  # hours of listening on a CPU
 WORST_SHOWN = 5

@@ -15,8 +15,8 @@ from torch.nn import functional
 from torchaudio.transforms import MelSpectrogram
 
 from helpers.audio.files import resample
-from helpers.datasets import Sample
-from helpers.voice.evaluation.recognizer import notify
+from helpers.batch import Sample
+from helpers.corpus.recognizer import notify
 
 RATE, PIECE = 16_000, 122_880  # the judges' own rate, and the 7.68 s that Distill-MOS hears at a time
 MOST_CLIPS = 20

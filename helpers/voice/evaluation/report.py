@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 
-from helpers.datasets import Sample
-from helpers.models import AcousticModel
+from helpers.batch import Sample
+from helpers.models.acoustic import AcousticModel
+from helpers.models.tasks.speech_metrics import mismatched_distance
+from helpers.models.tasks.speech_task import SpeechTask
 from helpers.training.strategy.devices import to_device
 from helpers.training.strategy.guards import evaluating
-from helpers.training.tasks.speech_metrics import mismatched_distance
-from helpers.training.tasks.text_to_speech import SpeechTask
 from helpers.voice.data import held_out_batches
 from helpers.voice.recipe import untrained_twin
 

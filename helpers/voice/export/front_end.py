@@ -8,11 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from helpers.models.duration.phonemes import Phonemes, PhonemeTable
-from helpers.text import EOS_ID, Language
+from helpers.special_tokens import EOS_ID
 from helpers.text.english.phonemes import CONSONANTS, ONSET
 from helpers.text.korean import sound_rules
 from helpers.text.korean.phrase import Phrase
 from helpers.text.korean.pronunciation import RULES
+from helpers.text.language import Language
 from helpers.text.symbols import LEADS, TAILS
 
 NONE = -1  # in place of a phoneme

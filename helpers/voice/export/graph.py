@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from helpers.audio.inversion import MOMENTUM
-from helpers.models import DurationModel
+from helpers.models.duration.model import DurationModel
 from helpers.models.pitch import buzz
 from helpers.models.vocoder.filters import HOPS
 from helpers.models.vocoder.learned import LearnedVocoder

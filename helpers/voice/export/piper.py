@@ -11,10 +11,13 @@ import torch
 from helpers.errors import InputError
 from helpers.files import atomic_write, write_json
 from helpers.hparams import Hparams
-from helpers.models import AcousticModel, DurationModel, Vocoder
+from helpers.models.acoustic import AcousticModel
+from helpers.models.duration.model import DurationModel
 from helpers.models.speakers import tells_speakers_apart
+from helpers.models.vocoder.base import Vocoder
 from helpers.models.vocoder.learned import LearnedVocoder
-from helpers.text import EOS_ID, TextPreprocessing
+from helpers.special_tokens import EOS_ID
+from helpers.text.preprocessing import TextPreprocessing
 from helpers.voice.export.graph import Graph
 from helpers.voice.export.tracing import to_onnx
 from helpers.voice.recipe import Recipe, custom_parts

@@ -1,0 +1,11 @@
+from .audio.preprocessing import AudioPreprocessing as AudioPreprocessing
+from .corpus.reading.reader import read_corpus as read_corpus
+from .datasets.cache.prepare import preprocess as preprocess
+from .datasets.collate import collate_fn as collate_fn
+from .datasets.speech import SpeechDataset as SpeechDataset
+from .hparams import Hparams as Hparams
+from .seq2seq.encoder_decoder import EncoderDecoder as EncoderDecoder
+from .text.preprocessing import TextPreprocessing as TextPreprocessing
+from .training.operator import Operator as Operator
+from .voice.speaking import Voice as Voice
+from .voice.train import train_voice as train_voice

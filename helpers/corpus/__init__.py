@@ -1,0 +1,1 @@
+"""All that comes before a cache: reading, checking, cutting and recording a corpus."""

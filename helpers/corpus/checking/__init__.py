@@ -1,0 +1,1 @@
+"""Telling whether a corpus will train."""

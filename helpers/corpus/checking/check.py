@@ -1,0 +1,63 @@
+"""Listening to every clip and encoding every text, to tell whether a corpus will train."""
+
+import math
+from functools import partial
+
+import numpy as np
+import torch
+
+from helpers.audio.files import check_speech, read_audio
+from helpers.audio.preprocessing import AudioPreprocessing
+from helpers.corpus.checking.mismatch import LEAST_CHANGE_DB, spectral_change
+from helpers.corpus.checking.report import CorpusReport, Measured
+from helpers.corpus.reading.reader import read_for
+from helpers.corpus.records import Corpus, Skipped, Utterance
+from helpers.corpus.threads import in_threads
+from helpers.errors import InputError
+from helpers.files import PathLike
+from helpers.hparams import Hparams
+from helpers.text.korean.hangul import is_syllable
+from helpers.text.preprocessing import TextPreprocessing
+
+_FULL_SCALE = 0.99
+_CLIPPED_SHARE = 0.001  # a clip that was only scaled to full range touches it once or twice
+
+
+def check_corpus(corpus: Corpus | PathLike, hparams: Hparams | None = None) -> CorpusReport:
+    """Measure a corpus, writing nothing. Unusable audio and text with nothing to say count as skipped."""
+    corpus, hparams = read_for(corpus, hparams)
+    measure = partial(_measure, audio=AudioPreprocessing(hparams), text=TextPreprocessing(hparams))
+    # The bar shows in a terminal only, and on stderr, so that a redirected report stays clean.
+    results = in_threads(measure, corpus.utterances, desc="checking", leave=False, disable=None)
+    usable = tuple(result for result in results if isinstance(result, Measured))
+    skipped = tuple(result for result in results if isinstance(result, Skipped))
+    return CorpusReport(
+        corpus.path.name, corpus.layout, usable, corpus.skipped + skipped, hparams.language, corpus.unused
+    )
+
+
+def _measure(utterance: Utterance, audio: AudioPreprocessing, text: TextPreprocessing) -> Measured | Skipped:
+    try:
+        encoded = text.encode(utterance.text)
+        samples, rate = read_audio(utterance.audio)
+        check_speech(samples, rate, audio.hparams, utterance.audio)
+    except InputError as error:
+        return utterance.skipped_for(error)
+    speech, spoken = audio.trim(torch.from_numpy(samples)).numpy(), text.normalize(utterance.text)
+    return Measured(
+        utterance,
+        seconds=len(samples) / rate,
+        speech_seconds=len(speech) / rate,
+        sample_rate=rate,
+        clipped=bool(np.mean(np.abs(samples) >= _FULL_SCALE) >= _CLIPPED_SHARE),
+        syllables=_syllables(spoken),
+        symbols=tuple(encoded.ids),
+        dropped=encoded.dropped,
+        spoken=" ".join("".join(each for each in spoken if each not in encoded.dropped).split()),
+        steady=spectral_change(speech, rate) < LEAST_CHANGE_DB,
+    )
+
+
+def _syllables(text: str) -> int:
+    """Exact for Hangul. In an alphabet, three letters make about one."""
+    return sum(map(is_syllable, text)) or math.ceil(sum(map(str.isalpha, text)) / 3) or 1

@@ -1,0 +1,1 @@
+"""Reading a speech corpus as it is."""

@@ -1,0 +1,1 @@
+"""How the Operator trains and validates an acoustic model."""

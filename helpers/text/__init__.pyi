@@ -1,0 +1,13 @@
+from helpers.special_tokens import BOS_ID as BOS_ID
+from helpers.special_tokens import EOS_ID as EOS_ID
+from helpers.special_tokens import PAD_ID as PAD_ID
+from helpers.text.korean.normalization import normalize as normalize
+from helpers.text.korean.pronunciation import pronounce as pronounce
+from helpers.text.korean.pronunciation import trace_pronunciation as trace_pronunciation
+from helpers.text.language import Language as Language
+from helpers.text.preprocessing import MAX_TEXT_LENGTH as MAX_TEXT_LENGTH
+from helpers.text.preprocessing import Encoded as Encoded
+from helpers.text.preprocessing import TextPreprocessing as TextPreprocessing
+from helpers.text.sentences import split_sentences as split_sentences
+from helpers.text.subwords import Subwords as Subwords
+from helpers.text.symbols import SYMBOLS as SYMBOLS

@@ -1,1 +1,0 @@
-"""Tasks, which tell the Operator what a batch means, and the scores that they report."""
