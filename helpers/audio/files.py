@@ -1,20 +1,19 @@
-"""Reading and writing sound files. A file that cannot be used raises an error that names it."""
+"""Reading sound files. A file that cannot be used raises an error that names it."""
 
-import io
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 import numpy as np
 import soundfile
 import soxr
 
+from helpers.audio.writing import as_samples, check_writable, encode_audio, write_audio  # noqa: F401
 from helpers.errors import InputError
-from helpers.files import PathLike, atomic_write
+from helpers.files import PathLike
 from helpers.hparams import Hparams
 
 PHONE_SUFFIXES = (".m4a", ".webm", ".mp4", ".aac", ".amr", ".3gp", ".wma")
@@ -30,7 +29,6 @@ _SILENCE = 1e-4  # a swing of three steps of 16-bit audio: dither at most
 _ABSURD_SAMPLE = 1e12  # far above even 32-bit integers that were stored as floats without scaling
 _UNKNOWN_SIZE = 0x7F00_0000  # and up: left by a recorder that wrote to a pipe, and could not go back
 _CONTAINERS = "mov,matroska,aac,amr,asf,mp3,wav,flac,ogg"  # no playlists, which would open other files
-_WRITTEN_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 _DAMAGED = "is damaged, truncated or not audio. Copy or export it again"
 _CUT_SHORT = "is truncated: it ends before its last sample. Copy or download it again"
 
@@ -111,58 +109,6 @@ def check_speech(samples: Any, rate: int, hparams: Hparams, name: object) -> Non
         raise InputError(f"{name} is silent. Record it again or leave it out")
 
 
-def as_samples(audio: Any) -> np.ndarray:
-    """Mono audio from a tensor, an array or a list, as finite float32 samples: (samples,)."""
-    if hasattr(audio, "detach"):
-        audio = audio.detach().cpu().float()
-    samples = np.asarray(audio, dtype=np.float32)
-    if samples.ndim != 1 and samples.shape[:-1] != (1,):
-        raise InputError(f"audio must be mono, of shape (samples,) or (1, samples), not {samples.shape}")
-    if not np.isfinite(samples).all():
-        raise InputError("the audio holds NaN or infinite samples")
-    return samples.reshape(-1)
-
-
-def encode_audio(audio: Any, rate: int, format: str, **options: Any) -> bytes:
-    """The bytes of a sound file. Audio beyond ±1 is turned down to fit, since it would clip."""
-    samples = as_samples(audio)
-    buffer = io.BytesIO()
-    soundfile.write(buffer, samples / np.abs(samples).max(initial=1), rate, format=format, **options)
-    return buffer.getvalue()
-
-
-def check_writable(path: PathLike, sample_rate: int) -> None:
-    """Raise what `write_audio` would for this name and rate, before the sound is made. Writes nothing."""
-    path = Path(path).expanduser()
-    if path.suffix.lower() not in _WRITTEN_SUFFIXES:
-        raise InputError(f"cannot write {path}: end its name with one of {', '.join(_WRITTEN_SUFFIXES)}")
-    with _writing(path, sample_rate):
-        encode_audio([0.0], sample_rate, path.suffix[1:])
-        if path.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
-        TemporaryFile(dir=next(folder for folder in path.absolute().parents if folder.exists())).close()
-
-
-def write_audio(path: PathLike, audio: Any, rate: int) -> None:
-    """Store mono audio atomically, in the format that the name's ending asks for."""
-    path = Path(path).expanduser()
-    check_writable(path, rate)
-    with _writing(path, rate):
-        encoded = encode_audio(audio, rate, path.suffix[1:])
-        with atomic_write(path) as file:
-            file.write(encoded)
-
-
-@contextmanager
-def _writing(path: Path, rate: int) -> Iterator[None]:
-    try:
-        yield
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"cannot write {path} at {rate} Hz: {error.error_string} Try .wav") from None
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
 @contextmanager
 def _open(path: Path, limit: int = MAX_CLIP_SECONDS) -> Iterator[soundfile.SoundFile | None]:
     """The file with its header checked, or None if soundfile cannot tell how long it is."""
@@ -240,9 +186,11 @@ def _stream_blocks(path: Path, limit: int) -> Iterator[tuple[np.ndarray, int]]:
     to_float = av.AudioResampler("flt")  # interleaved: PyAV crashes on eight or more separate channels
     pieces: list[np.ndarray] = []
     seconds, stated = 0.0, 0.0
+    options: dict[str, Any] = {"container_options": {"format_whitelist": _CONTAINERS}}
+    if int(av.__version__.split(".")[0]) < 19:  # these refuse a tag that is not UTF-8, unless told otherwise
+        options["metadata_errors"] = "ignore"
     try:
-        options = {"format_whitelist": _CONTAINERS}
-        with av.open(str(path.absolute()), container_options=options, metadata_errors="ignore") as file:
+        with av.open(str(path.absolute()), **options) as file:
             if not file.streams.audio or file.streams.audio[0].codec_context is None:  # PyAV would crash
                 raise InputError(f"{path} {_DAMAGED}")
             # The other containers only estimate their length, and a video may outlast its sound.

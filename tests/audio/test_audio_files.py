@@ -1,5 +1,7 @@
 import os
 import struct
+import subprocess
+import sys
 
 import av
 import numpy as np
@@ -11,7 +13,8 @@ from hypothesis import strategies as st
 
 from helpers import AudioPreprocessing, Hparams
 from helpers.audio import audio_info, read_audio
-from helpers.audio.files import MAX_CLIP_SECONDS, check_speech, check_writable, encode_audio
+from helpers.audio.files import MAX_CLIP_SECONDS, check_speech
+from helpers.audio.writing import check_writable, encode_audio, open_sound_file
 from helpers.errors import InputError
 
 ap = AudioPreprocessing()
@@ -147,6 +150,7 @@ def test_samples_that_would_poison_features_are_refused(tmp_path, value):
 
 def record(path, samples, format, codec, video=False, rate=48000, **options):
     with path.open("wb") as file, av.open(file, "w", format=format, options=options) as container:
+        container.metadata["title"] = "TITLE!"
         film = container.add_stream("mpeg4", rate=1, width=16, height=16) if video else None
         sound = container.add_stream(codec, rate=rate, layout="stereo", bit_rate=128_000)
         for _ in range(3 * video):
@@ -173,6 +177,14 @@ def test_what_phones_and_browsers_record_is_read(tmp_path, name):
     path = record(tmp_path / name, tone(48000, 1.2), **RECORDERS[name])
     assert_is_the_tone(ap.load(path)[2205:24255])
     assert audio_info(path) == (pytest.approx(1.2, abs=0.06), 48000, 2)
+
+
+@pytest.mark.parametrize("name", ["phone.m4a", "saved.webm"])
+def test_a_title_that_is_not_utf8_is_no_damage(tmp_path, name):
+    path = record(tmp_path / name, tone(48000, 1.2), **RECORDERS[name])
+    assert b"TITLE!" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"TITLE!", "말소리".encode("cp949")))
+    assert_is_the_tone(ap.load(path)[2205:24255])
 
 
 @pytest.mark.parametrize("name", list(RECORDERS)[:4])
@@ -306,3 +318,55 @@ def test_a_bad_name_is_refused_before_there_is_sound(tmp_path, name, rate, cause
         check_writable(tmp_path / name, rate)
     check_writable(tmp_path / "new" / "a.MP3", 22050)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["file", "folder.wav"]
+
+
+def test_a_long_ogg_does_not_overflow_the_stack(tmp_path):
+    """In a process of its own, since the fault is a crash, and on a stack as small as that of Windows."""
+    code = """
+import sys, threading, numpy
+from helpers.audio.writing import encode_audio, write_audio
+
+def write():
+    samples = numpy.sin(numpy.arange(22050 * 30) / 9) / 2
+    encode_audio(samples, 22050, "OGG")
+    write_audio(sys.argv[1], samples, 22050)
+
+threading.stack_size(2**20)
+threading.Thread(target=write).start()
+"""
+    subprocess.run([sys.executable, "-c", code, tmp_path / "a.ogg"], check=True)
+    assert audio_info(tmp_path / "a.ogg").seconds == 30
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".ogg", ".mp3"])
+def test_a_file_is_written_piece_by_piece(tmp_path, suffix):
+    with open_sound_file(path := tmp_path / f"a{suffix}", 22050) as sound:
+        sound.write_silence(2)
+        sound.write(torch.from_numpy(tone()))
+        assert sound.frames == 3 * 22050 and not path.exists()
+    assert ap.load(path)[:40000].abs().max() < 1e-3
+    assert_is_the_tone(ap.load(path)[44100:])
+
+
+def test_a_wav_is_refused_before_it_passes_4_gb(tmp_path):
+    ap.save(path := tmp_path / "a.wav", tone())
+    with pytest.raises(InputError, match="27 hours. Use .flac"), open_sound_file(path, 22050) as sound:
+        sound.write(noise())
+        sound.write_silence(2**31 / 22050 - 2)
+    assert list(tmp_path.iterdir()) == [path]
+    assert_is_the_tone(ap.load(path))
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".ogg", ".mp3"])
+@pytest.mark.parametrize("room", [0, 0.5, 0.999])
+def test_a_disk_that_fills_is_one_line_and_keeps_the_old_file(tmp_path, suffix, room):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit a file's size")
+    ap.save(path := tmp_path / f"a{suffix}", noise())
+    old, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(InputError, match=f"^cannot write .*a{suffix}: File too large$"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (int(len(old) * room), limits[1]))
+        try:
+            ap.save(path, noise())
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == old
