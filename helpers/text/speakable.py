@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from helpers.errors import InputError
@@ -14,6 +14,8 @@ from helpers.text_files import is_damaged, quoted, read_lines
 
 MAX_SAY_LENGTH = 20_000  # characters in one call: about an hour of speech
 FOREIGN_SHARE = 0.75  # of a sentence's letters; below that, they are dropped with a warning
+SPELLING_ROOM = 100  # characters by which a piece may outgrow the limit once its numbers are spelled out
+SHORTEST_CUT = 30  # characters: any shorter, and a long number or a date would be cut in two
 
 
 class WrongLanguage(InputError):
@@ -42,7 +44,7 @@ def speakable_sentences(
     kept, errors = [], []
     # Korean sounds out an English sentence among its own, so it is the whole text that must be foreign.
     is_foreign = foreign_share(text, reader) > 0
-    for sentence in split_sentences(text, longest) or [text]:
+    for sentence in list(_short_when_spoken(text, reader, longest, longest + SPELLING_ROOM)) or [text]:
         try:
             if is_foreign:
                 check_language(sentence, reader)
@@ -53,6 +55,15 @@ def speakable_sentences(
     if not kept:
         raise errors[0]
     return kept, errors
+
+
+def _short_when_spoken(text: str, reader: TextPreprocessing, written: int, spoken: int) -> Iterator[str]:
+    """A model's memory goes by what it says, and 777,777 is seven times as long in words."""
+    for piece in split_sentences(text, written):
+        if len(piece) > SHORTEST_CUT and len(reader.normalize(piece)) > spoken:
+            yield from _short_when_spoken(piece, reader, max(len(piece) // 2, SHORTEST_CUT), spoken)
+        else:
+            yield piece
 
 
 def speakable_lines(source: PathLike | Iterable[str], reader: TextPreprocessing) -> dict[int, str]:

@@ -1,85 +1,63 @@
-"""From plain text or Markdown to what is said aloud: sentences and pauses, each with its line."""
+"""From an article, in plain text or Markdown, to what is said aloud: sentences and pauses."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import groupby
+from pathlib import Path
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from helpers.text.documents import read_document
+from helpers.voice.markdown import read_markdown
+from helpers.voice.passages import HEADING_SECONDS, PARAGRAPH_SECONDS, Piece, read_passage
 
-from helpers.text.sentences import split_sentences
-
-PARAGRAPH_SECONDS, HEADING_SECONDS, LONGEST_BREAK = 0.5, 1.0, 10.0  # beyond the pause between sentences
+MOST_CHARACTERS = 5_000_000
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 WRAPPED = 100  # characters. Plain text with longer lines has a paragraph on each
-FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,100}?---\n")
-UNSPOKEN = re.compile(r"(?:https?://|www\.)[!-~]*[\w/](?<![^!-~])|\[\^[^\]\s]{1,20}\]:?|^\[[ xX]\] ")
-BREAK = re.compile(
-    r"""<break(?:\s+time\s*=\s*["']?(\d{1,9}(?:\.\d+)?|\.\d+)\s*(m?s)["']?)?\s*/?>""", re.IGNORECASE
-)
+
+_RULE = re.compile(r"\s*+([-=~*_#^+─━])(?: ?\1){2,}+\s*$")  # or a title's underline
+_BULLET = re.compile(r"\s*+(?:[•·▪◦]\s*+|(?:[-*+]|#++)\s++(?!\d))")
+_NUMBERED = re.compile(r"\s*+(?:\d{1,2}[.)]|[-*+])\s")
 
 
-class Piece(NamedTuple):
-    """A sentence to say, a pause, or something that is passed over."""
-
-    line: int
-    text: str = ""
-    pause: float = 0.0  # seconds
-    is_asked: bool = False  # a pause that the text asks for is added; of the others, the longest counts
-    skipped: str = ""  # the reason
+def open_article(path: Path, longest: int) -> list[Piece]:
+    """The pieces of a file, in sentences of at most `longest` characters. Other formats are refused."""
+    text = read_document(path, MOST_CHARACTERS)
+    return list(read_article(text, path.suffix.lower() in MARKDOWN_SUFFIXES, longest))
 
 
 def read_article(text: str, is_markdown: bool, longest: int) -> Iterator[Piece]:
-    """Plain text is read as Markdown too, except that an indented paragraph is not code."""
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
-    parser = parser if is_markdown else parser.disable("code")
-    text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), unicodedata.normalize("NFC", text))
+    text = unicodedata.normalize("NFC", text)
+    return read_markdown(text, longest) if is_markdown else _read_plain_text(text, longest)
+
+
+def _read_plain_text(text: str, longest: int) -> Iterator[Piece]:
+    """Its layout gives the pauses, and every word is read."""
     line = 1
-    for token in parser.parse(text):
-        line = token.map[0] + 1 if token.map else line
-        if token.type == "inline":
-            unwrapped = not is_markdown and max(map(len, token.content.split("\n"))) > WRAPPED
-            yield from block_pieces(token, line, longest, unwrapped)
-        elif token.type in ("fence", "code_block"):
-            yield Piece(line, skipped="code is not read aloud")
-        elif token.type in ("heading_open", "heading_close", "hr"):
+    for kind, group in groupby(text.split("\n"), _kind_of):
+        rows = list(group)
+        if kind == "rule":
             yield Piece(line, pause=HEADING_SECONDS)
-        elif token.type in ("paragraph_close", "tr_close"):
-            yield Piece(line, pause=PARAGRAPH_SECONDS)
+        elif kind == "text":
+            for offset, paragraph in _paragraphs(rows):
+                yield from read_passage("\n".join(paragraph), line + offset, longest)
+                yield Piece(line + offset + len(paragraph) - 1, pause=PARAGRAPH_SECONDS)
+        line += len(rows)
 
 
-def block_pieces(block: Token, line: int, longest: int, unwrapped: bool) -> Iterator[Piece]:
-    text, hidden = "", False
-    for token in [*(block.children or []), None]:
-        tag = token.content.lower() if token and token.type == "html_inline" else ""
-        is_newline = token is not None and token.type in ("softbreak", "hardbreak")
-        hidden = tag.startswith(("<script", "<style")) or (
-            hidden and not tag.startswith(("</script", "</style"))
-        )
-        if token and token.type in ("text", "code_inline") and not hidden:
-            text += token.content
-        text += (
-            "\n" if is_newline else " " * tag.startswith(("<br>", "<br/", "<br ")) + "\n" * tag.count("\n")
-        )
-        if token is None or tag.startswith("<break") or (is_newline and unwrapped):
-            yield from sentences(UNSPOKEN.sub("", text), line, longest)
-            line, text = line + text.count("\n"), ""
-            if token:
-                yield break_of(tag, line) if tag else Piece(line, pause=PARAGRAPH_SECONDS)
+def _kind_of(row: str) -> str:
+    if not row.strip():
+        return "blank"
+    return "rule" if _RULE.match(row) else "text"
 
 
-def sentences(text: str, line: int, longest: int) -> Iterator[Piece]:
-    flat, place = text.replace("\n", " "), 0
-    for sentence in split_sentences(flat, longest):
-        start = max(place, flat.find(sentence, place))
-        line, place = line + text.count("\n", place, start), start
-        yield Piece(line, sentence)
-        line, place = line + text.count("\n", place, place + len(sentence)), place + len(sentence)
-
-
-def break_of(tag: str, line: int) -> Piece:
-    found = BREAK.fullmatch(tag)
-    seconds = float(found[1] or 0.5) / (1000 if found[2] == "ms" else 1) if found else None
-    if seconds is None or seconds > LONGEST_BREAK:
-        return Piece(line, skipped=f'a pause is written as <break time="500ms"/>, up to {LONGEST_BREAK:g} s')
-    return Piece(line, pause=seconds, is_asked=True)
+def _paragraphs(rows: list[str]) -> list[tuple[int, list[str]]]:
+    """Rows with no blank line between them, parted at a list's items. Each part has its first row's index."""
+    is_wrapped = max(map(len, rows)) <= WRAPPED
+    paragraphs: list[tuple[int, list[str]]] = []
+    for index, row in enumerate(rows):
+        bullet = _BULLET.match(row)
+        continues = index > 0 and (is_wrapped or rows[index - 1].endswith("-"))
+        if bullet or _NUMBERED.match(row) or not continues:
+            paragraphs.append((index, []))
+        paragraphs[-1][1].append(row[bullet.end() :] if bullet else row.strip())
+    return paragraphs

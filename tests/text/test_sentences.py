@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.errors import InputError
-from helpers.text import split_sentences
+from helpers.hparams import Hparams
+from helpers.text import TextPreprocessing, split_sentences
+from helpers.text.speakable import speakable_sentences
 
 
 @pytest.mark.parametrize(
@@ -68,3 +70,11 @@ def test_nothing_but_white_space_is_lost_and_every_piece_fits(text, max_length):
     pieces = split_sentences(text, max_length)
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= max_length for piece in pieces)
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_a_sentence_that_grows_when_spelled_out_is_cut_between_its_numbers(language):
+    reader, text = TextPreprocessing(Hparams(language=language)), "777,777,777,777 " * 18
+    pieces, left_out = speakable_sentences(text, reader, 300)
+    assert " ".join(pieces).split() == text.split() and not left_out
+    assert max(len(reader.normalize(piece)) for piece in pieces) <= 400

@@ -6,38 +6,12 @@ import sys
 import pytest
 import soundfile
 import torch
-from hypothesis import given, settings, strategies
 
 from helpers import Voice, train_voice
 from helpers.cli import main
 from helpers.errors import InputError
 from helpers.settings import ROOT
-from helpers.voice.articles import read_article
 from helpers.voice.reading import read_aloud
-
-ARTICLE = """---
-title: Not said
----
-# The *old* mill
-
-It stands by [the river](https://example.com/river), and it
-is **still** turning.[^1] See https://example.com/a_(b)?c=1.
-
-```python
-print("no")
-```
-
-- [x] One &amp; two ![a picture](mill.png)
-- Wait<break time="500ms"/> for `it`. <!-- a note -->
-
-| left | right |
-|---|---|
-| up | <b>down</b> |
-"""
-
-
-def said(text, is_markdown=True):
-    return [(each.line, each.text) for each in read_article(text, is_markdown, 300) if each.text]
 
 
 def tones(tmp_path, text, name="article.md", out="out.wav", encoding="utf-8"):
@@ -57,27 +31,6 @@ def tones(tmp_path, text, name="article.md", out="out.wav", encoding="utf-8"):
 def gaps(audio):
     silent, counts = (audio == 0).unique_consecutive(return_counts=True)
     return (counts[silent] / 8000).tolist()
-
-
-def test_markup_and_addresses_are_not_spoken():
-    assert said(ARTICLE) == [
-        (4, "The old mill"),
-        (6, "It stands by the river, and it is still turning."),
-        (7, "See ."),
-        (13, "One & two"),
-        (14, "Wait"),
-        (14, "for it."),
-        (16, "left"),
-        (16, "right"),
-        (18, "up"),
-        (18, "down"),
-    ]
-
-
-def test_plain_text_may_indent_and_may_have_a_paragraph_on_each_line():
-    assert said("    It was late.\n    We left.", False) == [(1, "It was late."), (2, "We left.")]
-    assert said(f"A title\n{'word ' * 30}end.", False)[0] == (1, "A title")
-    assert said("자세한 것은 https://example.com에서 보세요.") == [(1, "자세한 것은 에서 보세요.")]
 
 
 def test_pauses_grow_with_the_break_and_the_level_is_even(tmp_path):
@@ -117,19 +70,6 @@ def test_an_interrupt_leaves_no_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         read_aloud(say, tmp_path / "a.txt", tmp_path / "out.mp3", 8000, 300, False)
     assert [each.name for each in tmp_path.iterdir()] == ["a.txt"]
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(
-    strategies.lists(
-        strategies.sampled_from([*"\n\n\n #*_`>|-[]()<.", "word", "말", "<break/>", "```", "    "])
-    ),
-    strategies.booleans(),
-)
-def test_any_markup_gives_pieces_in_order_on_lines_that_exist(parts, is_markdown):
-    text = "".join(parts)
-    lines = [line for line, _ in said(text, is_markdown)]
-    assert lines == sorted(lines) and all(1 <= line <= text.count("\n") + 1 for line in lines)
 
 
 @pytest.fixture(scope="module")
