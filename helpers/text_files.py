@@ -1,12 +1,13 @@
 """Reading a text file however it was saved, and tidying or quoting what it holds."""
 
-import math
+import codecs
+import io
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from helpers.errors import InputError
 
@@ -30,7 +31,7 @@ PACKED = (
     | dict.fromkeys((".xlsx", ".xls", ".ods"), _EXPORT)
 )
 _SIGNATURES = {b"PK\x03\x04": _UNZIP, b"PAR1\x15": _PARQUET, b"\x1f\x8b": _UNTAR}
-_ENCODINGS = ["utf_8", "cp949", "utf_16", "utf_32"]
+_ENCODINGS = ["utf-8", "cp949", "cp1252", "utf-16", "utf-32"]
 _DAMAGE = re.compile("[\x00\ufffd\ud800-\udfff]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
@@ -56,10 +57,39 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes) -> str:
     """Bytes that fit no encoding become U+FFFD, so that a message can name their line."""
-    found = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # The first that fits, not the likeliest: a word or two of UTF-8 can score better as CP949.
-    encoding = min((match.encoding for match in found), key=_ENCODINGS.index, default="utf_8")
-    return data.decode(encoding, "replace").removeprefix("\ufeff")
+    return data.decode(_encoding_of(data), "replace").removeprefix("\ufeff")
+
+
+def _encoding_of(data: bytes) -> str:
+    # All of the bytes, since the first accent may come on the last line.
+    found = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, no_match_encoding="utf-8"
+    )
+    return found["encoding"] or "utf-8"  # it names none for a text with many control characters
+
+
+def decoded_lines(stream: io.BufferedIOBase) -> Iterator[str]:
+    """The lines of standard input, each as soon as it has arrived."""
+    for number, line in enumerate(_arriving_lines(stream), start=1):
+        if is_damaged(line):
+            raise InputError(f"line {number} of standard input {UNREADABLE}")
+        yield line.removeprefix("\ufeff").rstrip("\r")
+
+
+def _arriving_lines(stream: io.BufferedIOBase) -> Iterator[str]:
+    decoder, unfinished = None, ""
+    while block := stream.read1(MAX_LINE_BYTES):
+        if not block.endswith(b"\n"):
+            block += stream.readline(MAX_LINE_BYTES)  # half a character would hide the encoding
+        if decoder is None and not block.isascii():  # until then, the encodings all agree
+            decoder = codecs.getincrementaldecoder(_encoding_of(block))("replace")
+        lines = (unfinished + (decoder.decode(block) if decoder else block.decode())).split("\n")
+        if max(map(len, lines)) > MAX_LINE_BYTES:
+            raise InputError(f"standard input has a line of over {MAX_LINE_BYTES:,} characters; split it")
+        unfinished = lines.pop()
+        yield from lines
+    if unfinished := unfinished + (decoder.decode(b"", final=True) if decoder else ""):
+        yield unfinished
 
 
 def _check_limit(path: Path, unit: str, count: int, limit: int) -> None:

@@ -1,12 +1,15 @@
 from pathlib import Path
 
 from helpers import show
-from helpers.corpus.checking.report import Measured
+from helpers.corpus.checking.findings import Measured
+from helpers.corpus.sound import Sound
 from helpers.datasets import CorpusReport, Skipped, Utterance
+
+CLEAN = Sound(clipped_samples=0, peak_db=-10, snr_db=50, above_telephone_db=-25, above_wideband_db=-30)
 
 
 def clip(text, seconds):
-    return Measured(Utterance("a", text, Path("a.wav")), seconds, seconds, 22050, False, 5, b"\x02\x01", "")
+    return Measured(Utterance("a", text, Path("a.wav")), seconds, seconds, 22050, CLEAN, 5, b"\x02\x01", "")
 
 
 def test_a_report_shows_its_summary_figure_and_faults_as_text(shown):

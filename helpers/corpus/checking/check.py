@@ -3,24 +3,21 @@
 import math
 from functools import partial
 
-import numpy as np
 import torch
 
 from helpers.audio.files import check_speech, read_audio
 from helpers.audio.preprocessing import AudioPreprocessing
-from helpers.corpus.checking.mismatch import LEAST_CHANGE_DB, spectral_change
-from helpers.corpus.checking.report import CorpusReport, Measured
+from helpers.corpus.checking.findings import Measured
+from helpers.corpus.checking.report import CorpusReport
 from helpers.corpus.reading.reader import read_for
 from helpers.corpus.records import Corpus, Skipped, Utterance
+from helpers.corpus.sound import LEAST_CHANGE_DB, measure_sound, spectral_change
 from helpers.corpus.threads import in_threads
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.hparams import Hparams
 from helpers.text.korean.hangul import is_syllable
 from helpers.text.preprocessing import TextPreprocessing
-
-_FULL_SCALE = 0.99
-_CLIPPED_SHARE = 0.001  # a clip that was only scaled to full range touches it once or twice
 
 
 def check_corpus(corpus: Corpus | PathLike, hparams: Hparams | None = None) -> CorpusReport:
@@ -49,7 +46,7 @@ def _measure(utterance: Utterance, audio: AudioPreprocessing, text: TextPreproce
         seconds=len(samples) / rate,
         speech_seconds=len(speech) / rate,
         sample_rate=rate,
-        clipped=bool(np.mean(np.abs(samples) >= _FULL_SCALE) >= _CLIPPED_SHARE),
+        sound=measure_sound(samples, rate),
         syllables=_syllables(spoken),
         symbols=tuple(encoded.ids),
         dropped=encoded.dropped,

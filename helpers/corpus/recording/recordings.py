@@ -16,8 +16,8 @@ from helpers.corpus.reading.clips import Folder, split_suffix
 from helpers.corpus.reading.reader import read_corpus
 from helpers.corpus.recording.prompts import FILES, Prompt, all_prompts, by_coverage, coverage
 from helpers.corpus.recording.take_list import Row, read_rows, write_durably, write_rows
-from helpers.corpus.recording.takes import check_take, take_warnings
 from helpers.corpus.records import Skipped, Utterance
+from helpers.corpus.sound import check_take, take_warnings
 from helpers.errors import InputError
 from helpers.files import PathLike, locked
 from helpers.hparams import Hparams

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from helpers import read_corpus, settings
+from helpers.audio.endpoints import crop_to_speech
 from helpers.audio.files import read_audio, resample
-from helpers.corpus.recording.takes import check_take, crop_to_speech, take_warnings
+from helpers.corpus.sound import check_take, take_warnings
 from helpers.errors import InputError
 
 SPEECH, RATE = read_audio(settings.DATA / "lossless" / "0001.wav")

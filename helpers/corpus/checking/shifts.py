@@ -1,4 +1,4 @@
-"""Two signs that clips do not say their texts, neither of which needs a recogniser."""
+"""Finding where a transcript has slipped against its clips, from their lengths alone."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -6,25 +6,11 @@ from itertools import groupby
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-LEAST_CHANGE_DB = 2.5  # noise stays under 2, and speech above 3.5
-_BAND_EDGES = (100, 600, 1200, 2200, 3800)  # Hz; wide, so that chance moves the level of a noise little
 _OFFSETS = (0, *range(-5, 0), *range(1, 6))
 _SWITCH_COST = 12.0  # in nats: the evidence that a change of offset needs
 _LEAST_FIT = 0.4  # the correlation of lengths within a shifted stretch
 _WINDOW = 21  # clips
-
-
-def spectral_change(samples: np.ndarray, rate: int) -> float:
-    """How far the balance of four bands moves over time, in dB. In hiss or hum of any colour, it stays."""
-    size = rate // 16
-    if len(samples) < 8 * size:
-        return np.inf  # half a second may be one vowel
-    frames = samples[: len(samples) // size * size].reshape(-1, size) * np.hanning(size)
-    power = np.abs(np.fft.rfft(frames)) ** 2
-    edges = np.minimum(np.array(_BAND_EDGES) * size // rate, power.shape[1] - 1)
-    db = 10 * np.log10(np.add.reduceat(power, edges, axis=1)[:, :-1] + 1e-12)
-    balance = db - db.mean(axis=1, keepdims=True)
-    return float(np.quantile(np.abs(balance - np.median(balance, axis=0)).mean(axis=1), 0.9))
+SLACK_SECONDS = 0.3  # added before lengths are compared, since a word on its own is said slowly
 
 
 def find_shifts(seconds: Sequence[float], expected: Sequence[float]) -> list[tuple[int, int, int]]:
@@ -63,5 +49,5 @@ def _cosine(first: np.ndarray, second: np.ndarray) -> float:
 
 def _against_neighbours(seconds: Sequence[float]) -> np.ndarray:
     """Log lengths less their moving average, so that a slower day of recording changes nothing."""
-    logs = np.log(np.array(seconds) + 0.3)
+    logs = np.log(np.array(seconds) + SLACK_SECONDS)
     return logs - sliding_window_view(np.pad(logs, _WINDOW // 2, "reflect"), _WINDOW).mean(axis=1)
