@@ -1,6 +1,6 @@
-"""The two promises: programs written against a release keep working, and what it stored opens whole.
+"""What a release stored opens whole.
 
-scripts/pin_release.py wrote each fixtures/release_* folder, with that release's own code.
+Each fixtures/release_* folder was written with that release's own code: the latest by scripts/pin_release.py.
 """
 
 import shutil
@@ -9,18 +9,40 @@ from pathlib import Path
 import pytest
 import torch
 
-from helpers import Operator, SpeechDataset, Voice, preprocess, read_corpus, settings, train_voice
+from helpers import (
+    AudioPreprocessing,
+    Operator,
+    SpeechDataset,
+    Voice,
+    preprocess,
+    read_corpus,
+    settings,
+    train_voice,
+)
 from helpers.audio import read_audio
 from helpers.training import Muon, Task, restore_checkpoint
 from helpers.voice import Recordings
 
 pytestmark = pytest.mark.filterwarnings("ignore:the decoder hit its cap")
-RELEASES = sorted((Path(__file__).parent / "fixtures").glob("release_*"))
+FIXTURES = Path(__file__).parent / "fixtures"
+SCORES = ("loss", "distance_ratio", "stopped", "length_ratio", "step")
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
-def release(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "release")
+@pytest.fixture
+def release(tmp_path):
+    return shutil.copytree(FIXTURES / "release_c0adc2b", tmp_path / "release")
+
+
+@pytest.fixture
+def latest(tmp_path):
+    return shutil.copytree(FIXTURES / "release_4db0f14", tmp_path / "release")
+
+
+def assert_scores(report, expected):
+    assert expected.keys() <= report.keys()
+    assert {name: report[name] for name in SCORES} == pytest.approx(
+        {name: expected[name] for name in SCORES}, rel=0.01
+    )
 
 
 def test_a_cache_opens_and_is_reused(release, tmp_path):
@@ -36,10 +58,7 @@ def test_a_cache_opens_and_is_reused(release, tmp_path):
 def test_a_run_speaks_scores_and_resumes_as_it_did(release, kind):
     expected, voice = torch.load(release / f"{kind}.pt"), Voice.load(release / kind, device="cpu")
     torch.testing.assert_close(voice.synthesize("안녕하세요?").mel, expected["mel"], atol=0.05, rtol=0)
-    report = voice.evaluate()
-    assert expected["scores"].keys() <= report.keys()
-    for name in ("loss", "distance_ratio", "stopped", "length_ratio", "step"):
-        assert report[name] == pytest.approx(expected["scores"][name], rel=0.01), name
+    assert_scores(voice.evaluate(), expected["scores"])
 
     resumed = train_voice(out=release / kind, steps=5, validations=1, progress=False, device="cpu")
     assert resumed.history[0] == voice.history[0]
@@ -83,3 +102,58 @@ def test_lines_that_a_release_could_not_read_stay_out_of_its_run(release, tmp_pa
     corpus = read_corpus(folder)
     for steps in (5, 6):
         assert train_voice(corpus, release / "duration", steps=steps, progress=False).step == steps
+
+
+def test_an_english_cache_opens_with_its_speakers_and_is_reused(latest, tmp_path):
+    stored = list(SpeechDataset(latest / "cache"))
+    fresh = list(SpeechDataset(preprocess(latest / "corpus_en", tmp_path / "fresh", limit=2)))
+    assert [each.speaker for each in stored] == ["cori", "john"]
+    for old, new in zip(stored, fresh, strict=True):
+        assert (old.id, old.transcript, old.speaker) == (new.id, new.transcript, new.speaker)
+        torch.testing.assert_close(old[1:4], new[1:4], atol=0.02, rtol=0)
+    assert preprocess(latest / "corpus_en", latest / "cache", limit=2).built == 0
+
+
+@pytest.mark.parametrize(("folder", "run"), [("natural", "natural"), ("saved", "natural"), ("flow", "flow")])
+def test_a_voice_speaks_as_it_did(latest, folder, run):
+    expected, voice = torch.load(latest / f"{run}.pt"), Voice.load(latest / folder, device="cpu")
+    spoken = voice.synthesize(**expected["asked"])
+    torch.testing.assert_close(spoken.mel, expected["mel"], atol=0.05, rtol=0)
+    weights = sum(each.detach().double().abs().sum().item() for each in voice.vocoder.parameters())
+    assert weights == pytest.approx(expected["vocoder"], rel=1e-7)
+    # Samples depend on phases, so sounds are compared by their mels. Another seed for the learned
+    # vocoder's noise moves them by 0.5 dB, and Griffin-Lim in its place by 2.
+    now, then = map(
+        AudioPreprocessing(voice.hparams).melspectrogram, (spoken.audio, expected["audio"].float())
+    )
+    assert (now - then).abs().mean() < 1.2
+
+
+def test_a_run_is_judged_on_its_stored_clips_by_speaker(latest):
+    shutil.rmtree(latest / "corpus_en")
+    expected, voice = (
+        torch.load(latest / "natural.pt")["scores"],
+        Voice.load(latest / "natural", device="cpu"),
+    )
+    assert [each.speaker for each in voice.held_out()] == ["cori", "john"] * 2
+    report = voice.evaluate()
+    assert_scores(report, expected)
+    assert report["recordings"]["naturalness"] == pytest.approx(
+        expected["recordings"]["naturalness"], abs=0.05
+    )
+
+
+def test_a_flow_run_scores_as_it_did(latest):
+    report = Voice.load(latest / "flow", device="cpu").evaluate()
+    assert_scores(report, torch.load(latest / "flow.pt")["scores"])
+
+
+@pytest.mark.parametrize(("run", "corpus"), [("natural", "corpus_en"), ("flow", "corpus_ko")])
+def test_a_run_of_the_latest_release_resumes_to_the_same_loss(latest, run, corpus):
+    before = Voice.load(latest / run, device="cpu")
+    options = {"validations": 1, "progress": False, "device": "cpu"}
+    resumed = train_voice(latest / corpus, latest / run, steps=before.step + 2, **options)
+    assert resumed.history[0] == before.history[0]
+    assert resumed.history[-1]["train_loss"] == pytest.approx(
+        torch.load(latest / f"{run}.pt")["next"], rel=0.002
+    )
