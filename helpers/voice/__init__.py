@@ -7,6 +7,7 @@ HOMES = {
     "corpus.checking.proofreading": ["listen_to_corpus"],
     "corpus.cutting.cut": ["cut_recording"],
     "corpus.recording.recordings": ["Recordings"],
+    "voice.erasing": ["erase_voice"],
     "voice.speaking": ["Speech", "Voice"],
     "voice.train": ["train_voice"],
 }

@@ -1,5 +1,6 @@
 """From a name, a class or a model, and from what a run folder holds, to a model with its weights."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +18,7 @@ from helpers.voice.run_folder import SavedVoice
 Model = str | AcousticModel | type[AcousticModel]
 Settings = Hparams | Mapping[str, Any] | None
 
+DEFAULT_MODEL = "duration"
 SPEAKER_WEIGHTS = "speaker_embedding.weight"
 SPARE_WEIGHTS = 10_000_000  # a smaller difference is better named by the checks on settings and shapes
 
@@ -26,19 +28,18 @@ def build_model(
 ) -> AcousticModel:
     """What the caller left out comes from the `earlier` run (loaded, resumed or fine-tuned), if any."""
     if model is None:
-        model = check_has_no_own_parts(earlier.recipe).model if earlier else "tacotron"
+        model = check_has_no_own_parts(earlier.recipe).model if earlier else DEFAULT_MODEL
     kind = class_of(model)
     if earlier and earlier.recipe.model != name_of(kind):
         earlier = None  # it has nothing to lend, and the checks that follow name the difference
     if isinstance(model, AcousticModel):
-        return settle_own_model(model, asked, preset, earlier.recipe if earlier else None)
-    hparams = settle(asked, earlier.recipe.hparams if earlier else kind.default_hparams)
+        return adopt_own_model(model, asked, preset, earlier.recipe if earlier else None)
+    hparams = resolve_hparams(asked, earlier.recipe.hparams if earlier else kind.default_hparams)
     if earlier and kind in MODELS.values() and preset in (None, earlier.recipe.preset):
         with no_larger_than(earlier):
             return kind(hparams, check_has_no_own_parts(earlier.recipe).sizes)
     if preset is not None and not hasattr(kind, "presets"):
         raise InputError(f"{kind.__name__} has no presets, so preset cannot be {preset!r}")
-    preset = preset or (getattr(kind, "default_preset", None) if kind in MODELS.values() else None)
     return kind(hparams) if preset is None else kind(hparams, preset)
 
 
@@ -50,20 +51,20 @@ def class_of(model: object) -> Any:
     return kind
 
 
-def settle(asked: Settings, base: Hparams) -> Hparams:
+def resolve_hparams(asked: Settings, base: Hparams) -> Hparams:
     if isinstance(asked, type) and issubclass(asked, Hparams):  # class H(Hparams): ..., given as it is
         asked = asked()
     return asked.replace() if isinstance(asked, Hparams) else base.replace(**(asked or {}))
 
 
-def settle_own_model(
+def adopt_own_model(
     model: AcousticModel, asked: Settings, preset: str | None, earlier: Recipe | None
 ) -> AcousticModel:
     base, bound = model.hparams, {name: getattr(model.hparams, name) for name in model.bound_settings}
     # A model that was given only the settings that shape it leaves the others to the earlier run.
     if earlier and base == model.default_hparams.replace(**bound):
         base = earlier.hparams.replace(**bound)
-    hparams = settle(asked, base)
+    hparams = resolve_hparams(asked, base)
     if found := differences(model.hparams, hparams, model.bound_settings):
         raise InputError(f"the model was built with other settings: {'; '.join(found)}")
     if preset is not None and preset != (own := describe_model(model)["preset"]):
@@ -117,6 +118,25 @@ def model_differences(
     elif sizes and saved.sizes is not None:
         found = differences(saved.sizes, here["sizes"]) + found
     return differences(saved.hparams, model.hparams, settings) + found
+
+
+def rebuild_model(saved: SavedVoice, given: Model | None) -> AcousticModel:
+    """A stored voice's model, with its weights. One with parts of your own has to be `given`."""
+    model = build_model(given, None, None, saved)
+    if found := model_differences(saved.recipe, model, model.bound_settings, sizes=False):
+        raise InputError(f"{saved.checkpoint.parent} holds another model: {'; '.join(found)}")
+    model.hparams = saved.recipe.hparams
+    load_weights(model, saved.weights, saved.checkpoint)
+    return model
+
+
+def start_from(source: SavedVoice, model: AcousticModel, run: object) -> None:
+    """Give `model` a run's weights. Speakers, parts and dropout rates may differ, as long as those fit."""
+    alike = {name: describe_model(model)[name] for name in ("custom_parts", "sizes")}
+    alike["hparams"] = source.recipe.hparams.replace(speakers=model.hparams.speakers)
+    if found := model_differences(dataclasses.replace(source.recipe, **alike), model, model.bound_settings):
+        raise InputError(f"cannot fine-tune from {run}: {'; '.join(found)}")
+    load_weights(model, first_weights(model, source), run)
 
 
 def first_weights(model: AcousticModel, source: SavedVoice) -> Mapping[str, Tensor]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import Any
 import torch
 from torch import nn
 
+from helpers import settings
+from helpers.corpus.records import Corpus
+from helpers.datasets.cache.manifest import Entry
 from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.hparams import Hparams
@@ -19,7 +23,8 @@ from helpers.models.flow.model import FlowModel
 from helpers.models.tacotron.model import Tacotron
 from helpers.text.preprocessing import TextPreprocessing
 
-VERSION = 3
+VERSION = 4  # migrations.py lists the earlier ones
+IDENTITY_DIGITS = 12
 MODELS: dict[str, Any] = {"tacotron": Tacotron, "duration": DurationModel, "flow": FlowModel}
 CUSTOM = "custom"
 
@@ -28,6 +33,7 @@ CUSTOM = "custom"
 class Recipe:
     """All that is needed to rebuild a voice's model, and to tell whether a run may be resumed."""
 
+    identity: str  # made when a run begins, and kept by its copies and exports
     model: str  # a name in MODELS, or CUSTOM
     preset: str
     sizes: object  # such as TacotronSizes; None for a CUSTOM model
@@ -43,8 +49,10 @@ class Recipe:
     minutes: float | None  # the latest budget
     steps: int | None
     synthetic: bool = False  # trained on the practice corpus
-    clip_digests: tuple = ()  # of the clips used, in order; version 1 has none
+    clip_digests: tuple = ()  # of the texts and file sizes of the clips used, in order
     unused_digests: tuple = ()  # of those that were skipped among them
+    sound_digests: tuple = ()  # of the bytes of the clips used
+    held_out: tuple = ()  # a dict for each clip that the voice is judged on, with none of its sound
 
     def to_dict(self) -> dict[str, Any]:
         symbols = list(TextPreprocessing(self.hparams).symbols)
@@ -69,6 +77,8 @@ class Recipe:
         for field in dataclasses.fields(recipe := cls(**values)):
             if not isinstance(value := getattr(recipe, field.name), field.type):  # type: ignore[arg-type]
                 raise TypeError(f"its {field.name} is a {type(value).__name__}")
+        if not re.fullmatch("[0-9a-f]+", recipe.identity):  # it becomes the name of a file
+            raise ValueError("its identity is not a hexadecimal number")
         return recipe
 
 
@@ -100,21 +110,46 @@ def untrained_twin(model: AcousticModel) -> AcousticModel:
 def custom_parts(model: AcousticModel) -> tuple[str, ...]:
     """The outermost modules of `model` whose class or shape is not what its settings would give."""
 
-    def outline(module: nn.Module) -> tuple[str, list[Any]]:
+    def signature(module: nn.Module) -> tuple[str, list[Any]]:
         return type(module).__name__, [tuple(tensor.shape) for tensor in module.parameters(recurse=False)]
 
-    expected = {name: outline(module) for name, module in untrained_twin(model).named_modules()}
+    expected = {name: signature(module) for name, module in untrained_twin(model).named_modules()}
     found: dict[str, str] = {}
     for name, module in model.named_modules():
         inside_one = any(not outer or name.startswith(f"{outer}.") for outer in found)
-        if not inside_one and outline(module) != expected.get(name):
+        if not inside_one and signature(module) != expected.get(name):
             found[name] = type(module).__name__
     return tuple(f"{name or 'model'}: {kind}" for name, kind in found.items())
 
 
-def corpus_fingerprint(dataset: SpeechDataset) -> str:
+def describe_clips(corpus: Corpus, dataset: SpeechDataset, unused: tuple[str, ...]) -> dict[str, Any]:
+    """A Recipe's fields for what it trains on."""
+    used = {entry.id for entry in dataset.entries}
+    tried = corpus[: len(used) + len(dataset.cache.skipped) - len(corpus.skipped)]
+    return {
+        "corpus": corpus.path.name,
+        "corpus_fingerprint": corpus_fingerprint(dataset.entries),
+        "clips": len(dataset),
+        "speech_minutes": dataset.cache.seconds / 60,
+        "synthetic": corpus.path.resolve().is_relative_to(settings.PRACTICE_CORPUS.resolve()),
+        "clip_digests": clip_digests(dataset.entries),
+        "unused_digests": unused + clip_digests(each for each in tried if each.id not in used),
+        "sound_digests": tuple(map(sound_digest, dataset.entries)),
+    }
+
+
+def sound_digest(entry: Entry) -> str:
+    """The digest of a clip's bytes, which the cache names its features for."""
+    return Path(entry.mel).name.partition(".")[0]
+
+
+def corpus_fingerprint(entries: Iterable[Entry]) -> str:
     """Changes with any clip's bytes or any text, but not with where the corpus lies."""
-    lines = (f"{Path(entry.mel).name} {entry.text}\n" for entry in dataset.entries)
+    return fingerprint_of((sound_digest(entry), entry.text) for entry in entries)
+
+
+def fingerprint_of(sounds_and_texts: Iterable[tuple[str, str]]) -> str:
+    lines = (f"{sound}.mel.npy {text}\n" for sound, text in sounds_and_texts)
     return hashlib.sha256("".join(lines).encode("utf-8")).hexdigest()
 
 
@@ -127,5 +162,5 @@ def clip_digests(clips: Iterable[Any]) -> tuple[str, ...]:
 def weights_fingerprint(weights: dict[str, Any]) -> str:
     digest = hashlib.sha256()
     for tensor in weights.values():
-        digest.update(tensor.numpy().tobytes())
+        digest.update(tensor.cpu().numpy().tobytes())
     return digest.hexdigest()

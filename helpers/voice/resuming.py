@@ -1,7 +1,6 @@
-"""Refusing to resume or fine-tune a run as something else, by naming the difference and the cure."""
+"""Comparing a plan with the run that it would resume, and naming any difference with its cure."""
 
 import dataclasses
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -9,37 +8,24 @@ from helpers import settings
 from helpers.corpus.records import Corpus
 from helpers.errors import InputError
 from helpers.hparams import differences
-from helpers.models.acoustic import AcousticModel
 from helpers.voice.building import model_differences
-from helpers.voice.recipe import Recipe, clip_digests, describe_model
-
-READ_BY_VERSION_1 = re.compile(
-    r"[가-힣ㄱ-ㅣ\d]|(?<![A-Za-z])[A-Z]+(?![A-Za-z])"
-)  # Hangul, digits and initials
+from helpers.voice.plan import Plan
+from helpers.voice.recipe import Recipe, clip_digests
 
 
-def check_can_resume(saved: Recipe, model: AcousticModel, seed: int, init: str | None, run: Path) -> None:
-    found = model_differences(saved, model)
-    if saved.seed != seed:
-        found.append(f"seed is {saved.seed} there and {seed} here")
-    if saved.init != init:
+def check_can_resume(saved: Recipe, plan: Plan, run: Path) -> None:
+    """All that can be told before any features are made."""
+    found = model_differences(saved, plan.model)
+    if saved.seed != plan.seed:
+        found.append(f"seed is {saved.seed} there and {plan.seed} here")
+    if saved.init != plan.init:
         found.append("init differs: it began from " + ("other weights" if saved.init else "scratch"))
     if found:
         raise refusal(run, "; ".join(found), "Leave that out to carry on, or train into a new folder")
-
-
-def without_unused(saved: Recipe, corpus: Corpus) -> tuple[Corpus, tuple[str, ...]]:
-    """The corpus without the clips that the run could not use, even if they can be read now."""
-    digests, unused = clip_digests(corpus), set(saved.unused_digests) - set(saved.clip_digests)
-    if not saved.clip_digests:  # version 1 kept no list, and could not read English words or hanja alone
-        texts = zip(digests, (each.text for each in corpus), strict=True)
-        unused = {digest for digest, text in texts if not READ_BY_VERSION_1.search(text)}
-    kept = tuple(each for each, digest in zip(corpus, digests, strict=True) if digest not in unused)
-    return dataclasses.replace(corpus, utterances=kept or corpus.utterances), tuple(sorted(unused))
+    check_same_clips(saved, plan.corpus, plan.limit, run)
 
 
 def check_same_clips(saved: Recipe, corpus: Corpus, limit: int | None, run: Path) -> None:
-    """What can be told before any features are made."""
     usable = clip_digests(
         each for each in corpus if each.speaker in (saved.hparams.speakers or [each.speaker])
     )
@@ -77,28 +63,16 @@ def check_same_sound(saved: Recipe, asked: Recipe, run: Path) -> None:
         )
 
 
-def check_can_init(source: Recipe, model: AcousticModel, run: object) -> None:
-    # Speakers, parts and dropout rates may differ, as long as the weights fit.
-    alike = {name: describe_model(model)[name] for name in ("custom_parts", "sizes")}
-    alike["hparams"] = source.hparams.replace(speakers=model.hparams.speakers)
-    if found := model_differences(dataclasses.replace(source, **alike), model, model.bound_settings):
-        raise InputError(f"cannot fine-tune from {run}: {'; '.join(found)}")
-
-
 def check_ranks_agree(recipes: list[Recipe]) -> None:
     for rank, recipe in enumerate(recipes):
         # A corpus may have another name on each machine, and the fingerprint speaks for its clips.
         names = [
             each.name
             for each in dataclasses.fields(recipe)
-            if each.name != "corpus" and "digests" not in each.name
+            if each.name not in ("corpus", "held_out") and "digests" not in each.name
         ]
         if found := differences(recipes[0], recipe, names):
             raise InputError(f"process 0 (there) and process {rank} (here) disagree: {'; '.join(found)}")
-
-
-def is_practice(corpus: Corpus) -> bool:
-    return corpus.path.resolve().is_relative_to(settings.PRACTICE_CORPUS.resolve())
 
 
 def build_on(run: Path) -> str:

@@ -1,26 +1,29 @@
-"""A run folder: one voice's checkpoint, and the held-out clips that it is judged on."""
+"""A run folder: one voice's checkpoint. A saved copy is one too, without the state of its training."""
 
+import dataclasses
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from torch import Tensor
-
-from helpers.audio.preprocessing import AudioPreprocessing
-from helpers.batch import Sample
-from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.files import PathLike
-from helpers.tensors import map_tensors
-from helpers.training.checkpoints import LAST, PREVIOUS, read_checkpoint
+from helpers.hparams import Hparams
+from helpers.models.acoustic import AcousticModel
+from helpers.models.vocoder.base import Vocoder
+from helpers.models.vocoder.learned import LearnedVocoder
+from helpers.training.checkpoints import FORMAT, LAST, PREVIOUS, VERSION, read_checkpoint
 from helpers.training.progress import Progress
-from helpers.training.storage import claim, read_versioned, unpacking, write_versioned
+from helpers.training.storage import claim, unpacking, write_versioned
 from helpers.training.strategy.processes import Processes
-from helpers.voice.recipe import Recipe
+from helpers.voice.migrations import upgrade_record
+from helpers.voice.recipe import Recipe, describe_model
 
-HELD_OUT_FORMAT, HELD_OUT_VERSION = "malsori-held-out", 1
-FLOOR_CLIPS = 20  # kept as sound too, to show how well Whisper follows the real voice
+# A copy says nothing of its corpus, and a voice that `train_voice` did not make has no run to speak of.
+NO_CORPUS = {"corpus": "", "corpus_fingerprint": ""} | dict.fromkeys(
+    ("clip_digests", "unused_digests", "sound_digests", "held_out"), ()
+)
+NO_RUN = {"seed": 0, "clips": 0, "speech_minutes": 0.0} | dict.fromkeys(("init", "limit", "minutes", "steps"))
 
 
 class NoRecipe(InputError):
@@ -41,12 +44,14 @@ class SavedVoice(NamedTuple):
 
 
 class RunFolder:
-    """Nothing inside names a path, so the folder can be moved or sent."""
+    """Nothing inside is a recording or names a path, so the folder can be moved or sent."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).expanduser()
         self.checkpoint = self.path / LAST
-        self.held_out = self.path / "held_out.pt"
+        self.sample = self.path / "sample.wav"  # synthesised at the latest validation
+        self.tensorboard = self.path / "tensorboard"
+        self.held_out = self.path / "held_out.pt"  # only in runs from before record version 4
 
     @property
     def has_checkpoint(self) -> bool:
@@ -63,44 +68,19 @@ class RunFolder:
                     f"{self.checkpoint} is a checkpoint that train_voice did not write; "
                     "choose another folder, or open it with Voice.load(folder, model=...)"
                 )
-            recipe = Recipe.from_dict(contents["extra"]["voice"], self.checkpoint)
+            record = upgrade_record(contents["extra"]["voice"], contents["model"])
+            recipe = Recipe.from_dict(record, self.checkpoint)
             progress, vocoder = Progress(**contents["progress"]), contents["extra"].get("vocoder")
             vocoder, can_resume = vocoder and dict(vocoder), bool(contents.get("optimizer"))
             return SavedVoice(recipe, contents["model"], progress, self.checkpoint, vocoder, can_resume)
 
-    def write_held_out(self, dataset: SpeechDataset) -> None:
-        samples = [
-            sample._asdict() | {"mel": sample.mel.half(), "spec": sample.spec.half()}
-            for sample in dataset
-            if sample.spec is not None
-        ]
-        audio = AudioPreprocessing(dataset.hparams)
-        recordings = [
-            (entry.text, audio.peak_normalize(audio.load(entry.audio)).half())
-            for entry in dataset.entries[:FLOOR_CLIPS]
-        ]
-        contents = {
-            "samples": samples,
-            "recordings": recordings,
-            "speakers": [entry.speaker for entry in dataset.entries],
-        }
-        write_versioned(self.held_out, HELD_OUT_FORMAT, HELD_OUT_VERSION, contents)
-
-    def read_recordings(self) -> list[tuple[str, Tensor]]:
-        """Some of the held-out clips as sound, with their transcripts."""
-        contents = read_versioned(self.held_out, HELD_OUT_FORMAT, HELD_OUT_VERSION)
-        with unpacking(self.held_out):
-            return [(text, samples.float()) for text, samples in contents.get("recordings", [])]
-
-    def read_held_out(self) -> list[Sample]:
-        if not self.held_out.exists():
-            raise InputError(f"there is no file {self.held_out}; a saved copy has none, so evaluate its run")
-        contents = read_versioned(self.held_out, HELD_OUT_FORMAT, HELD_OUT_VERSION)
-        with unpacking(self.held_out):
-            speakers = contents.get("speakers") or [""] * len(contents["samples"])
-            pairs = zip(contents["samples"], speakers, strict=True)
-            stored = [Sample(**each | {"speaker": speaker}) for each, speaker in pairs]
-            return map_tensors(lambda part: part.float() if part.is_floating_point() else part, stored)
+    def write_copy(self, recipe: Recipe, model: AcousticModel, vocoder: Vocoder, progress: Progress) -> None:
+        """Store what speaking needs, and nothing that only training does."""
+        extra = {"voice": recipe.to_dict()}
+        if isinstance(vocoder, LearnedVocoder):
+            extra["vocoder"] = {"weights": vocoder.state_dict()}
+        contents = {"model": model.state_dict(), "progress": dataclasses.asdict(progress), "extra": extra}
+        write_versioned(self.checkpoint, FORMAT, VERSION, contents)
 
     @contextmanager
     def claimed(self, processes: Processes) -> Iterator[None]:
@@ -108,3 +88,8 @@ class RunFolder:
         with ExitStack() as held:
             processes.on_rank_zero(lambda: held.enter_context(claim(self.path, ".lock")))
             yield
+
+
+def recipe_of_copy(identity: str, model: AcousticModel, hparams: Hparams, recipe: Recipe | None) -> Recipe:
+    facts: dict[str, Any] = (vars(recipe) if recipe else NO_RUN) | describe_model(model) | NO_CORPUS
+    return Recipe(**facts | {"identity": identity, "hparams": hparams})

@@ -1,10 +1,9 @@
 """A trained voice: load it, and have it speak."""
 
 import copy
-import numbers
+import os
 import warnings
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,35 +12,36 @@ import torch
 from torch import Tensor
 
 from helpers import settings
-from helpers.audio.files import check_writable
 from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.batch import Sample
-from helpers.corpus.records import Skipped
-from helpers.errors import InputError, check_whole
-from helpers.files import PathLike
+from helpers.corpus.records import Corpus, Skipped
+from helpers.errors import InputError
+from helpers.files import PathLike, writing
 from helpers.hparams import differences
 from helpers.models.acoustic import AcousticModel
-from helpers.models.speakers import Speaker, spoken_by, tells_speakers_apart
+from helpers.models.speakers import Speaker
 from helpers.models.vocoder.base import GriffinLim
 from helpers.text.preprocessing import TextPreprocessing
 from helpers.text.speakable import speakable_lines, speakable_sentences
-from helpers.text_files import check_speaker
 from helpers.training.checkpoints import read_checkpoint
 from helpers.training.progress import Metrics, Progress
 from helpers.training.strategy.devices import choose_device
 from helpers.training.strategy.guards import evaluating
-from helpers.voice.building import Model, build_model, load_weights, model_differences
+from helpers.voice.building import Model, load_weights, rebuild_model
+from helpers.voice.controls import check_controls, check_seed
 from helpers.voice.evaluation.diagnosis import diagnose
 from helpers.voice.evaluation.intelligibility import check_count, listening_report, open_recognizer
-from helpers.voice.evaluation.judges import judge_voice
-from helpers.voice.evaluation.report import evaluate_model
-from helpers.voice.recipe import Recipe
-from helpers.voice.run_folder import NoRecipe, RunFolder
-from helpers.voice.saving import numbered_files, save_voice
+from helpers.voice.evaluation.report import evaluate_model, judges_scores
+from helpers.voice.export.card import write_card
+from helpers.voice.held_out import HeldOut, find_held_out
+from helpers.voice.outputs import CARD, check_export_folder, check_sound_files, open_speech, saving_into
+from helpers.voice.reading import numbered_files, read_aloud
+from helpers.voice.recipe import IDENTITY_DIGITS, Recipe, weights_fingerprint
+from helpers.voice.run_folder import NoRecipe, RunFolder, recipe_of_copy
 from helpers.voice.vocoding import VocoderChoice, build_vocoder
 
 MARGIN_SECONDS = 0.15  # of silence around each sentence; a first consonant is hard to hear without it
-CONTROL_RANGES = {"speed": (0.25, 4.0), "pitch": (-12.0, 12.0)}
+Source = PathLike | Corpus | None  # the corpus that a voice learned from, for when its cache is gone
 
 
 class Speech(NamedTuple):
@@ -77,9 +77,12 @@ class Voice:
         self._held_out, self._progress = list(held_out), Progress()
         self._folder: RunFolder | None = None
         self._recipe: Recipe | None = None
+        self._cache: Path | None = None
 
-    def _of_run(self, folder: RunFolder, recipe: Recipe, progress: Progress) -> "Voice":
-        self._folder, self._recipe, self._progress = folder, recipe, progress
+    def _of_run(
+        self, folder: RunFolder, recipe: Recipe, progress: Progress, cache: Path | None = None
+    ) -> "Voice":
+        self._folder, self._recipe, self._progress, self._cache = folder, recipe, progress, cache
         return self
 
     @classmethod
@@ -100,11 +103,7 @@ class Voice:
                 raise
             load_weights(model, read_checkpoint(folder.checkpoint).get("model", {}), folder.checkpoint)
             return cls(model.to(choose_device(device)), vocoder)
-        model = build_model(model, None, None, saved)
-        if found := model_differences(saved.recipe, model, model.bound_settings, sizes=False):
-            raise InputError(f"{folder.path} holds another model: {'; '.join(found)}")
-        model.hparams = saved.recipe.hparams
-        load_weights(model, saved.weights, folder.checkpoint)
+        model = rebuild_model(saved, model)
         vocoder = build_vocoder(vocoder or saved.default_vocoder, model.hparams, saved)
         return cls(model.to(choose_device(device)), vocoder)._of_run(folder, saved.recipe, saved.progress)
 
@@ -129,6 +128,13 @@ class Voice:
         if self._recipe is None or self._recipe.sizes is None:
             return f"Voice({type(self.model).__name__}{f', step {self.step}' if self.step else ''})"
         return f"Voice({self._recipe.model}, {self._recipe.preset}, step {self.step})"
+
+    @property
+    def identity(self) -> str:
+        """A short name that no other voice has. It lasts through resuming, saving and exporting."""
+        if self._recipe is None:
+            return weights_fingerprint(self.model.state_dict())[:IDENTITY_DIGITS]
+        return self._recipe.identity
 
     @property
     def sample_rate(self) -> int:
@@ -170,7 +176,7 @@ class Voice:
         `speaker` is one of `hparams.speakers` (the first by default), or a dict of their shares in a mix.
         """
         if out is not None:
-            check_writable(out, self.sample_rate)
+            check_sound_files([out := Path(out).expanduser()], self.sample_rate)
         sentences, left_out = speakable_sentences(text, self._text, self.model.longest_sentence)
         for reason in left_out:
             warnings.warn(f"a sentence was left out: {reason}", stacklevel=2)
@@ -180,7 +186,8 @@ class Voice:
         margin = torch.zeros(round(MARGIN_SECONDS / speed * self.sample_rate))
         audio = torch.cat([part for each in spoken for part in (margin, each, margin)])
         if out is not None:
-            self._audio.save(out, audio)
+            with open_speech(Path(out), self.sample_rate) as sound:
+                sound.write(audio / audio.abs().max().clamp(min=1))  # turned down, where it would clip
         return audio
 
     def say_file(
@@ -195,7 +202,8 @@ class Voice:
     ) -> list[Path]:
         """Speak each line of a text file into 0001.wav, 0002.wav, ... Blank lines are not counted."""
         lines = speakable_lines(path, self._text)
-        files = numbered_files(out_dir, lines)
+        inputs = [Path(path).expanduser()] if isinstance(path, str | os.PathLike) else []
+        files = numbered_files(Path(out_dir).expanduser(), lines, self.sample_rate, inputs)
         for line, file in zip(lines.values(), files, strict=True):
             self.say(line, seed, speed=speed, pitch=pitch, speaker=speaker, out=file)
         return files
@@ -212,34 +220,39 @@ class Voice:
         progress: bool = True,
     ) -> list[Skipped]:
         """Read a plain text or Markdown file of any length into one sound file. Returns what was left out."""
-        from helpers.voice.reading import read_aloud
-
-        check_controls(speed, pitch, self.model)  # now, or each sentence would be skipped for it
-        choose_speaker(speaker, self.model)
+        check_controls(self.model, speed, pitch, speaker)  # now, or each sentence would be skipped for it
         say = partial(self.say, seed=check_seed(seed), speed=speed, pitch=pitch, speaker=speaker)
         article, out = Path(article).expanduser(), Path(out).expanduser()
         return read_aloud(say, article, out, self.sample_rate, self.model.longest_sentence, progress)
 
     def save(self, folder: PathLike) -> None:
         """Store the voice with its settings for `Voice.load`, without its training state or any recording."""
-        save_voice(RunFolder(folder), self.model, self.vocoder, self.hparams, self._recipe, self._progress)
+        into, recipe = (
+            RunFolder(folder),
+            recipe_of_copy(self.identity, self.model, self.hparams, self._recipe),
+        )
+        with saving_into(into, self.identity, self.model):
+            into.write_copy(recipe, self.model, self.vocoder, self._progress)
 
-    def export(self, folder: PathLike) -> Path:
+    def export(self, folder: PathLike, *, corpus: Source = None, cache: PathLike | None = None) -> Path:
         """Write voice.onnx, its JSON and a model card, for Piper. Returns the path of the first."""
-        from helpers.voice.export import piper
+        from helpers.voice.export import piper  # ONNX is slow to import
 
         piper.check_exportable(self.model, self.vocoder)
-        if (folder := Path(folder).expanduser()).is_file():
-            raise InputError(f"{folder} is a file; an exported voice needs a folder")
+        check_export_folder(folder := Path(folder).expanduser(), self.identity, self.model)
         if self.hparams.replacements:
             warnings.warn(
                 "Piper reads the text itself, so the voice's replacements stay behind", stacklevel=2
             )
-        path = piper.write_voice(folder, self.model, self.vocoder, MARGIN_SECONDS)
-        can_judge = self._folder.held_out.exists() if self._folder else len(self._held_out) > 1
-        piper.write_card(
-            folder / "MODEL_CARD.md", self.hparams, self._recipe, self._judge() if can_judge else {}
-        )
+        try:
+            scores = judges_scores(self.say, self.model, self._find_held_out(corpus, cache), self.sample_rate)
+        except InputError:
+            if corpus is not None or cache is not None:
+                raise
+            scores = {}  # a voice that was shared can be exported without its clips
+        with writing(folder):
+            path = piper.write_voice(folder, self.model, self.vocoder, MARGIN_SECONDS, self.identity)
+            write_card(folder / CARD, self.hparams, self._recipe, scores)
         return path
 
     def synthesize(
@@ -252,7 +265,7 @@ class Voice:
         speaker: Speaker | None = None,
     ) -> Speech:
         """One sentence, unsplit. `seed` fixes the noise in the vocoder, and any in the model."""
-        controls = check_controls(speed, pitch, self.model) | choose_speaker(speaker, self.model)
+        controls = check_controls(self.model, speed, pitch, speaker)
         ids = self._text.text_to_sequence(sentence)
         device = self._device
         with evaluating(self.model):
@@ -262,7 +275,7 @@ class Voice:
             )
             mel = spoken.mels[0].clamp(min=0)
             spec = None if spoken.specs is None else spoken.specs[0].clamp(min=0)
-            audio = self.vocoder.synthesize(mel, spec, seed).cpu().float()
+            audio = self.vocoder.render(spoken, seed).cpu().float()
         if not spoken.stopped:
             warnings.warn(f"the decoder hit its cap before it stopped, on {sentence!r}", stacklevel=2)
         return Speech(
@@ -275,16 +288,21 @@ class Voice:
             stopped=bool(spoken.stopped),
         )
 
-    def held_out(self) -> list[Sample]:
-        """The clips that were kept out of training."""
-        if self._folder is None and len(self._held_out) < 2:
-            raise InputError(
-                "this voice needs two or more held-out clips: give Voice(model, held_out=dataset)"
-            )
-        return self._folder.read_held_out() if self._folder else self._held_out
+    def held_out(self, *, corpus: Source = None, cache: PathLike | None = None) -> list[Sample]:
+        """The clips that were kept out of training: from the feature cache, or else from `corpus`."""
+        return self._find_held_out(corpus, cache).samples
+
+    def recordings(self, *, corpus: Source = None, cache: PathLike | None = None) -> list[tuple[str, Tensor]]:
+        """The text and sound of up to 20 of those, if their files can be found."""
+        return self._find_held_out(corpus, cache).recordings
 
     def evaluate(
-        self, sentences: PathLike | Iterable[str] | None = None, *, asr: PathLike | None = None
+        self,
+        sentences: PathLike | Iterable[str] | None = None,
+        *,
+        asr: PathLike | None = None,
+        corpus: Source = None,
+        cache: PathLike | None = None,
     ) -> dict[str, Any]:
         """Free-running scores on the held-out clips, with controls, a diagnosis and two judges' opinions.
 
@@ -293,16 +311,14 @@ class Voice:
         """
         lines = None if sentences is None else list(speakable_lines(sentences, self._text).values())
         check_count(lines or [])
-        samples = self.held_out()
+        samples, recordings = held_out = self._find_held_out(corpus, cache)
         report: dict[str, Any] = {"step": self.step, **evaluate_model(self.model, samples)}
         report |= {"diagnosis": self._diagnose(report), "cer": None}
-        report |= self._judge()
+        report |= judges_scores(self.say, self.model, held_out, self.sample_rate)
         synthetic = self._recipe is not None and self._recipe.synthetic
         if (lines or asr) and (recognizer := open_recognizer(asr, synthetic, self._device, self.hparams)):
             lines = lines or [sample.transcript for sample in samples]
-            report |= listening_report(
-                recognizer, self.say, lines, self._recordings(), self.vocoder, self.hparams
-            )
+            report |= listening_report(recognizer, self.say, lines, recordings, self.vocoder, self.hparams)
         return report
 
     def diagnose(self) -> list[str]:
@@ -311,47 +327,14 @@ class Voice:
             self.history[-1] if self.history else evaluate_model(self.model, self.held_out())
         )
 
-    def _recordings(self) -> list[tuple[str, Tensor]]:
-        return self._folder.read_recordings() if self._folder else []
-
-    def _judge(self) -> dict[str, Any]:
-        sounds = [sound for _, sound in self._recordings()]
-        return judge_voice(self._say_again, self.held_out(), sounds, self.sample_rate)
-
-    def _say_again(self, sample: Sample) -> Tensor | None:
-        """None for a sample that cannot be said, such as one with no transcript."""
-        with warnings.catch_warnings(action="ignore"), suppress(InputError):
-            return self.say(
-                sample.transcript, speaker=sample.speaker if tells_speakers_apart(self.model) else None
+    def _find_held_out(self, corpus: Source, cache: PathLike | None) -> HeldOut:
+        if self._folder and self._recipe:
+            return find_held_out(self._folder, self._recipe, corpus, cache or self._cache)
+        if len(self._held_out) < 2:
+            raise InputError(
+                "this voice needs two or more held-out clips: give Voice(model, held_out=dataset)"
             )
-        return None
+        return HeldOut(self._held_out, [])
 
     def _diagnose(self, scores: dict[str, Any]) -> list[str]:
         return diagnose(scores, self.hparams, self._recipe.speech_minutes if self._recipe else None)
-
-
-def check_controls(speed: float, pitch: float, model: AcousticModel) -> dict[str, Any]:
-    controls = {"speed": speed, "pitch": pitch}
-    for name, (lowest, highest) in CONTROL_RANGES.items():
-        if not (isinstance(controls[name], numbers.Real) and lowest <= controls[name] <= highest):
-            raise InputError(
-                f"{name} must be a number from {lowest:g} to {highest:g}, not {controls[name]!r}"
-            )
-    if not model.adjustable and (speed, pitch) != (1, 0):
-        raise InputError(
-            f"a {type(model).__name__} chooses its own speed and pitch; to set them, use --model duration"
-        )
-    return controls if model.adjustable else {}
-
-
-def choose_speaker(speaker: Speaker | None, model: AcousticModel) -> dict[str, Any]:
-    if speaker is None:
-        return {}
-    names = model.hparams.speakers
-    for name in speaker if isinstance(speaker, Mapping) else [speaker]:
-        check_speaker(name, names if len(names) == 1 or tells_speakers_apart(model) else (), "this voice")
-    return spoken_by(model, [speaker])
-
-
-def check_seed(seed: int) -> int:
-    return check_whole("seed", seed, 0, 2**63 - 1)

@@ -1,18 +1,21 @@
 """From a corpus to a trained voice, in one call."""
 
+import dataclasses
+import logging
+import uuid
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 
 from helpers import settings
-from helpers.corpus.checking.terminal import some
-from helpers.corpus.reading.reader import read_corpus, read_for
+from helpers.corpus.checking.check import check_corpus
+from helpers.corpus.checking.terminal import printable, some
+from helpers.corpus.reading.reader import read_for
 from helpers.corpus.recognizer import notify
 from helpers.corpus.records import Corpus
 from helpers.datasets.speech import SpeechDataset
-from helpers.errors import InputError, check_whole
+from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.models.acoustic import AcousticModel, check_model
 from helpers.models.speakers import tells_speakers_apart
@@ -24,15 +27,19 @@ from helpers.training.progress import Budget
 from helpers.training.schedules import warmup_decay
 from helpers.training.storage import unpacking
 from helpers.training.strategy.strategy import Strategy
-from helpers.voice import resuming
-from helpers.voice.building import Model, Settings, build_model, first_weights, load_weights
-from helpers.voice.data import held_out_batches, hold_out, prepare_dataset, settle_corpus, training_loader
-from helpers.voice.recipe import Recipe, clip_digests, corpus_fingerprint, describe_model, weights_fingerprint
+from helpers.voice.building import Model, Settings
+from helpers.voice.data import held_out_batches, hold_out, prepare_dataset, training_loader
+from helpers.voice.held_out import describe_held_out, note_whereabouts
+from helpers.voice.monitoring import KeepSample, ShowProgress, describe_training
+from helpers.voice.outputs import check_sound_files
+from helpers.voice.plan import Plan, Request, make_plan
+from helpers.voice.recipe import IDENTITY_DIGITS, Recipe, describe_clips, describe_model
+from helpers.voice.resuming import check_can_resume, check_ranks_agree, check_same_sound
 from helpers.voice.run_folder import RunFolder
-from helpers.voice.speaking import Voice, check_seed
-from helpers.voice.vocoding import AdaptVocoder, VocoderChoice, learned_vocoder
+from helpers.voice.speaking import Voice
+from helpers.voice.vocoding import AdaptVocoder, VocoderChoice
 
-DEFAULT_MINUTES = 5.0
+OVERRIDE = "give --trust-pairs (in Python, trust_pairs=True)"
 
 
 def train_voice(
@@ -57,141 +64,163 @@ def train_voice(
     tensorboard: bool = False,
     vocoder: VocoderChoice | None = None,
     speaker: str | None = None,
+    trust_pairs: bool = False,
 ) -> Voice:
     """Train a voice into the folder `out`, or carry on with the one that is there.
 
-    `model` is "tacotron" (the default), "duration", "flow", or an AcousticModel: a class, or one you built.
+    `model` is "duration" (the default), "tacotron", "flow", or an AcousticModel: a class, or one you built.
     `vocoder` is "learned", which the run adapts to the speaker, "griffin-lim", or a Vocoder of your own.
     `minutes` and `steps` are the run's totals. `init` names a run whose weights to start from.
     `hparams` is an Hparams, or a dict of changes. Settings left out are those of the run being
     resumed or fine-tuned; settings that contradict a resumed run are refused.
     The corpus's script decides the language. All its speakers are learned, or else just `speaker`.
+    A corpus whose texts do not fit its clips is refused, unless `trust_pairs`.
     Under torchrun, every process makes this same call.
     """
     if out is None:
         raise InputError("train_voice needs a folder to train into: give out=")
     Budget(steps=steps, minutes=minutes, validations=validations)  # refuse a bad budget before any work
     strategy, folder = Strategy(device, precision, micro_batches), RunFolder(out)
-    corpus = None if corpus is None else read_corpus(corpus)  # a wrong path must leave no folder behind
-    source = None if init is None else strategy.on_rank_zero(RunFolder(init).read)
-    began_from = weights_fingerprint(source.weights) if source else None
+    request = Request(corpus, speaker, limit, model, preset, hparams, vocoder, init, seed, minutes, steps)
+    plan = make_plan(request, folder, strategy)
+    check_plan(plan, folder, strategy, trust_pairs, progress)
+    voice = Voice(plan.model, plan.vocoder)
 
     with folder.claimed(strategy):
-        saved = strategy.on_rank_zero(lambda: folder.read() if folder.has_checkpoint else None)
-        if saved and not saved.can_resume:
-            cause = "it is a saved voice, with no optimizer's state"
-            raise resuming.refusal(folder.path, cause, f"You can {resuming.build_on(folder.path)}")
-        corpus, hparams = settle_corpus(corpus, hparams, speaker, model, saved, source)
-        seed = check_seed((saved.recipe.seed if saved else 0) if seed is None else seed)
-        limit = (saved.recipe.limit if saved else None) if limit is None else check_whole("limit", limit)
-        if minutes is None and steps is None:
-            minutes, steps = (saved.recipe.minutes, saved.recipe.steps) if saved else (DEFAULT_MINUTES, None)
-        torch.manual_seed(seed)
-        model = build_model(model, hparams, preset, saved or source).to(strategy.device)
-        unused: tuple[str, ...] = ()
-        if saved:
-            corpus, unused = resuming.without_unused(saved.recipe, corpus)
-            began_from = began_from or saved.recipe.init
-            resuming.check_can_resume(saved.recipe, model, seed, began_from, folder.path)
-            resuming.check_same_clips(saved.recipe, corpus, limit, folder.path)
-        elif source:
-            resuming.check_can_init(source.recipe, model, init)
-            load_weights(model, first_weights(model, source), init)
-        corpus, _ = read_for(corpus, model.hparams)
-        vocoder = vocoder or (saved.default_vocoder if saved else model.default_vocoder)
-        adapts = vocoder == "learned" or bool(saved and saved.vocoder)
-        learned = learned_vocoder(model.hparams, saved or source).to(strategy.device) if adapts else None
-        voice = Voice(model, learned if vocoder == "learned" else vocoder)
-        check_can_train(model, strategy)
-
-        dataset = prepare_dataset(corpus, cache, model.hparams, limit, progress, strategy)
+        dataset = prepare_dataset(plan.corpus, cache, plan.model.hparams, plan.limit, progress, strategy)
         train, held_out = hold_out(dataset)
-        strategy.on_rank_zero(lambda: warn_of_speakers(model, train))
-        recipe = Recipe(
-            **describe_model(model),
-            **describe_clips(corpus, dataset, unused),
-            hparams=model.hparams,
-            seed=seed,
-            init=began_from,
-            limit=limit,
-            minutes=None if minutes is None else float(minutes),
-            steps=None if steps is None else int(steps),
-        )
-        resuming.check_ranks_agree(strategy.gather(recipe))
-        checkpoints = Checkpoints(folder.path, monitor=None, extra={"voice": recipe.to_dict()})
-        own: list[Callback] = [checkpoints]
-        if learned:
-            own.insert(0, adaptation := AdaptVocoder(learned, train, seed, checkpoints.extra))
-            if saved and saved.vocoder:
-                with unpacking(saved.checkpoint):
-                    adaptation.resume(saved.vocoder)
-            elif (
-                not (fits_base_weights(model.hparams) or (source and source.vocoder))
-                and strategy.is_rank_zero
-            ):
-                notify(
-                    "The vocoder's base weights need the default audio settings, so it trains from scratch."
-                )
-        own += [TensorBoard(folder.path / "tensorboard")] if tensorboard else []
+        recipe = make_recipe(plan, dataset, held_out, folder, strategy)
+        if strategy.is_rank_zero:
+            warn_of_speakers(plan.model, train)
+            note_whereabouts(folder, recipe, held_out)
+        if strategy.is_rank_zero and progress:
+            print(describe_training(recipe), flush=True)
+
+        watching: list[Callback] = [KeepSample(voice, held_out, folder.sample)]
+        watching += [TensorBoard(folder.tensorboard)] if tensorboard else []
+        watching += callbacks or ([ShowProgress()] if progress else [])
         operator = Operator(
-            model,
-            model.configure_optimizer(fine_tuning=began_from is not None),
-            callbacks=[*own, *callbacks],
+            plan.model,
+            plan.model.configure_optimizer(fine_tuning=recipe.init is not None),
+            callbacks=[*keeping_state(plan, recipe, train, folder, strategy), *watching],
             schedule=warmup_decay,
             device=strategy.device,
             precision=precision,
             micro_batches=micro_batches,
         )
-        if saved:
-            resuming.check_same_sound(saved.recipe, recipe, folder.path)
-            with warnings.catch_warnings(action="ignore"):  # `folder.read` has told of any damage
-                restore_checkpoint(folder.checkpoint, operator)
-        strategy.on_rank_zero(lambda: folder.write_held_out(held_out))
-
-        if Budget(steps=steps, minutes=minutes).spent(operator.progress) < 1:
-            loader, batches = training_loader(train, seed), held_out_batches(list(held_out))
-            operator.fit(loader, batches, steps=steps, minutes=minutes, validations=validations)
-            strategy.broadcast(learned.state_dict().values() if learned else ())
-        elif strategy.is_rank_zero:
-            warnings.warn(
-                f"{settings.short_path(folder.path)} has already trained for {operator.progress.step} steps "
-                f"({operator.progress.seconds / 60:.1f} minutes), so nothing was trained. "
-                "Raise the budget, or use a new folder",
-                stacklevel=2,
-            )
-    return voice._of_run(folder, recipe, operator.progress)
+        fit(operator, plan, train, held_out, folder, validations)
+    return voice._of_run(folder, recipe, operator.progress, dataset.cache.folder)
 
 
-def check_can_train(model: AcousticModel, strategy: Strategy) -> None:
-    if (size := model.hparams.batch_size) < strategy.world_size:
+def check_plan(plan: Plan, folder: RunFolder, strategy: Strategy, trust_pairs: bool, progress: bool) -> None:
+    """Every refusal that needs no features. None of them leaves a folder behind."""
+    if plan.resumed:
+        check_can_resume(plan.resumed.recipe, plan, folder.path)
+    if (size := plan.model.hparams.batch_size) < strategy.world_size:
         raise InputError(
             f"batch_size is {size}, too few clips to share among {strategy.world_size} processes"
         )
-    with strategy.evaluating(model):
-        check_model(model)
+    with strategy.evaluating(plan.model):
+        check_model(plan.model)
+    strategy.on_rank_zero(lambda: check_sound_files([folder.sample], plan.model.hparams.sample_rate))
+    if not plan.resumed:  # a resumed run has the clips that were checked when it began
+        strategy.on_rank_zero(lambda: check_clips(plan, trust_pairs, progress))
+
+
+def check_clips(plan: Plan, trust_pairs: bool, progress: bool) -> None:
+    """The verdict of `malsori check`, on just the clips that will be used."""
+    corpus, hparams = read_for(plan.corpus, plan.model.hparams)
+    wanted = count = min(plan.limit or len(corpus), len(corpus))
+    while True:  # the limit counts usable clips, so each that is skipped lets another in
+        report = check_corpus(dataclasses.replace(corpus, utterances=corpus[:count]), hparams)
+        if len(report.clips) >= wanted or count >= len(corpus):
+            break
+        count = max(count + wanted - len(report.clips), count * wanted // max(len(report.clips), 1))
+    if not trust_pairs:
+        report.refuse_wrong_pairs(OVERRIDE)
+    for caution in report.wrong_pairs + report.cautions:
+        if progress:
+            print(caution, flush=True)
+        elif corpus.path != settings.practice_corpus(corpus.language).resolve():
+            logging.getLogger(__name__).warning(caution)
+
+
+def make_recipe(
+    plan: Plan, dataset: SpeechDataset, held_out: SpeechDataset, folder: RunFolder, strategy: Strategy
+) -> Recipe:
+    """The run's record, once it is known to be every process's, and that of the run being resumed."""
+    new_identity = strategy.on_rank_zero(lambda: uuid.uuid4().hex[:IDENTITY_DIGITS])
+    corpus, hparams = read_for(plan.corpus, plan.model.hparams)
+    recipe = Recipe(
+        **describe_model(plan.model),
+        **describe_clips(corpus, dataset, plan.unused_digests),
+        identity=plan.resumed.recipe.identity if plan.resumed else new_identity,
+        held_out=describe_held_out(held_out),
+        hparams=hparams,
+        seed=plan.seed,
+        init=plan.init,
+        limit=plan.limit,
+        minutes=plan.minutes,
+        steps=plan.steps,
+    )
+    check_ranks_agree(strategy.gather(recipe))
+    if plan.resumed:
+        check_same_sound(plan.resumed.recipe, recipe, folder.path)
+    return recipe
+
+
+def keeping_state(
+    plan: Plan, recipe: Recipe, train: SpeechDataset, folder: RunFolder, strategy: Strategy
+) -> list[Callback]:
+    """The callbacks that adapt the vocoder, and then store it with the model."""
+    checkpoints = Checkpoints(folder.path, monitor=None, extra={"voice": recipe.to_dict()})
+    if plan.adapted_vocoder is None:
+        return [checkpoints]
+    adaptation = AdaptVocoder(plan.adapted_vocoder, train, plan.seed, checkpoints.extra)
+    starts_trained = fits_base_weights(recipe.hparams) or (plan.source and plan.source.vocoder)
+    if plan.resumed and plan.resumed.vocoder:
+        with unpacking(plan.resumed.checkpoint):
+            adaptation.resume(plan.resumed.vocoder)
+    elif strategy.is_rank_zero and not starts_trained:
+        notify("The vocoder's base weights need the default audio settings, so it trains from scratch.")
+    return [adaptation, checkpoints]
+
+
+def fit(
+    operator: Operator,
+    plan: Plan,
+    train: SpeechDataset,
+    held_out: SpeechDataset,
+    folder: RunFolder,
+    validations: int,
+) -> None:
+    """Spend what is left of the budget."""
+    if plan.resumed:
+        with warnings.catch_warnings(action="ignore"):  # reading the run has told of any damage
+            restore_checkpoint(folder.checkpoint, operator)
+    progress = operator.progress
+    if Budget(steps=plan.steps, minutes=plan.minutes).spent(progress) < 1:
+        loader, batches = training_loader(train, plan.seed, plan.model), held_out_batches(list(held_out))
+        operator.fit(loader, batches, steps=plan.steps, minutes=plan.minutes, validations=validations)
+        if plan.adapted_vocoder is not None:  # rank 0 alone has trained it
+            operator.strategy.broadcast(plan.adapted_vocoder.state_dict().values())
+    elif operator.strategy.is_rank_zero:
+        warnings.warn(
+            f"{settings.short_path(folder.path)} has already trained for {progress.step} steps "
+            f"({progress.seconds / 60:.1f} minutes), so nothing was trained. "
+            "Raise the budget, or use a new folder",
+            stacklevel=3,
+        )
 
 
 def warn_of_speakers(model: AcousticModel, train: SpeechDataset) -> None:
     heard = list(dict.fromkeys(entry.speaker for entry in train.entries))
     if len(heard) > 1 and not tells_speakers_apart(model):
-        pooled = f"the {len(heard)} speakers of the corpus ({some(heard)})"
+        pooled = f"the {len(heard)} speakers of the corpus ({printable(some(heard))})"
         warnings.warn(
-            f"this model has one voice, so it pools {pooled}; name one as the speaker", stacklevel=5
+            f"this model has one voice, so it pools {pooled}; name one as the speaker", stacklevel=3
         )
     elif unheard := [name for name in model.hparams.speakers if name not in heard]:
-        warnings.warn(f"no clip of {some(unheard)} is trained on; is the limit too low?", stacklevel=5)
-
-
-def describe_clips(corpus: Corpus, dataset: SpeechDataset, unused: tuple[str, ...]) -> dict[str, Any]:
-    """A Recipe's fields for what it trains on."""
-    used, skipped = {entry.id for entry in dataset.entries}, len(dataset.cache.skipped) - len(corpus.skipped)
-    return {
-        "corpus": corpus.path.name,
-        "corpus_fingerprint": corpus_fingerprint(dataset),
-        "clips": len(dataset),
-        "speech_minutes": dataset.cache.seconds / 60,
-        "synthetic": resuming.is_practice(corpus),
-        "clip_digests": clip_digests(dataset.entries),
-        "unused_digests": unused
-        + clip_digests(each for each in corpus[: len(used) + skipped] if each.id not in used),
-    }
+        warnings.warn(
+            f"no clip of {printable(some(unheard))} is trained on; is the limit too low?", stacklevel=3
+        )

@@ -1,24 +1,25 @@
-"""Why won't it align? From a voice's scores and settings to the likely cause, by rules of thumb."""
+"""From a voice's scores and settings to the likely cause, by rules of thumb."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from helpers.hparams import Hparams
 
 MIN_FOCUS = 0.25  # even weights over a sentence of 30 symbols would give 0.03
-MAX_FAULTS = 0.1
-MIN_STOPPED = 0.9
-MAX_RATIO = 0.7
-MAX_DURATION_RATIO = 0.9  # sharp harmonics at a pitch of its own put even a good voice above 0.8
-FEW_STEPS = 1000
+MAX_FAULTS = 0.1  # of the symbols, skipped or repeated: about one word in a sentence
+MIN_STOPPED = 0.9  # a rare sentence reaches the cap even in a sound voice
+MAX_RATIO = 0.7  # a Tacotron that babbles in its speaker's average sound scores above this
+LENGTH_RATIOS = (0.7, 1.4)  # outside these, a pace is no longer the speaker's own
+FEW_STEPS = 1000  # for Tacotron to align on real speech
+FEW_DURATION_STEPS = 100  # for a duration model's aligner to find the phonemes
 LITTLE_SPEECH_MINUTES = 20  # for Tacotron
-LEAST_SPEECH_MINUTES = 5  # for a duration model
 
 
 def diagnose(scores: Mapping[str, Any], hparams: Hparams, speech_minutes: float | None = None) -> list[str]:
     """What is wrong, then its likely causes, the likeliest first. `scores` is a row of a voice's history."""
     if "focus" not in scores:  # a model with no attention to go wrong
-        return diagnose_sound(scores, speech_minutes)
+        return diagnose_durations(scores)
     faults = scores["skipped"] + scores["repeated"]
     if not (scores["focus"] >= MIN_FOCUS and faults <= MAX_FAULTS):
         finding = (
@@ -38,13 +39,16 @@ def diagnose(scores: Mapping[str, Any], hparams: Hparams, speech_minutes: float 
     return ["No fault found: attention is aligned, sentences stop, and the sound follows the text."]
 
 
-def diagnose_sound(scores: Mapping[str, Any], speech_minutes: float | None) -> list[str]:
-    if scores["distance_ratio"] <= MAX_DURATION_RATIO:
-        return ["No fault found: the sound follows the text."]
-    found = [f"The sound is far from the recordings (distance ratio {scores['distance_ratio']:.2f})."]
-    if speech_minutes is not None and speech_minutes < LEAST_SPEECH_MINUTES:
-        found.append(f"{speech_minutes:.1f} minutes of speech cannot cover the language. Record more.")
-    return [*found, *data_causes(scores["step"], None)]
+def diagnose_durations(scores: Mapping[str, Any]) -> list[str]:
+    """The distance ratio has no say here: it favours a blur, and can rank babble above a clear voice."""
+    if not math.isfinite(scores["loss"]):
+        return ["The loss on the held-out clips is not finite.", "Lower learning_rate, and train a new run."]
+    if 0 < scores["step"] < FEW_DURATION_STEPS:  # 0: the model was trained elsewhere
+        return [f"{scores['step']:.0f} steps are few. Train for longer."]
+    if not LENGTH_RATIOS[0] <= scores["length_ratio"] <= LENGTH_RATIOS[1]:
+        finding = f"Its sentences last {scores['length_ratio']:.1f} times as long as the recordings."
+        return [finding, "The durations are not learned yet: train for longer."]
+    return ["No fault found: it keeps its speaker's pace. Only listening, or Whisper, tells how clear it is."]
 
 
 def setting_causes(hparams: Hparams) -> list[str]:

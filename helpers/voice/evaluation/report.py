@@ -1,19 +1,26 @@
 """A voice's scores on its held-out clips, beside the controls that give them meaning."""
 
 import math
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from helpers.batch import Sample
+from helpers.corpus.checking.terminal import printable
+from helpers.errors import InputError
 from helpers.models.acoustic import AcousticModel
+from helpers.models.speakers import tells_speakers_apart
 from helpers.models.tasks.speech_metrics import mismatched_distance
 from helpers.models.tasks.speech_task import SpeechTask
 from helpers.training.strategy.devices import to_device
 from helpers.training.strategy.guards import evaluating
 from helpers.voice.data import held_out_batches
+from helpers.voice.evaluation.judges import judge_voice
+from helpers.voice.held_out import HeldOut
 from helpers.voice.recipe import untrained_twin
 
 JUDGED = {"naturalness": 2, "similarity": 3}  # and the decimals that mean something
@@ -44,6 +51,24 @@ def evaluate_model(model: AcousticModel, samples: Sequence[Sample]) -> dict[str,
     }
 
 
+def judges_scores(
+    say: Callable[..., Tensor], model: AcousticModel, held_out: HeldOut, rate: int
+) -> dict[str, Any]:
+    sounds = [sound for _, sound in held_out.recordings]
+    return judge_voice(lambda sample: say_sample(say, model, sample), held_out.samples, sounds, rate)
+
+
+def say_sample(
+    say: Callable[..., Tensor], model: AcousticModel, sample: Sample, **options: Any
+) -> Tensor | None:
+    """A sample's text, as its own speaker. None if it cannot be said, as when it has no transcript."""
+    with warnings.catch_warnings(action="ignore"), suppress(InputError):
+        return say(
+            sample.transcript, speaker=sample.speaker if tells_speakers_apart(model) else None, **options
+        )
+    return None
+
+
 def describe_report(report: Mapping[str, Any]) -> str:
     """A report from `Voice.evaluate` as lines of text."""
     lines = [
@@ -69,4 +94,4 @@ def describe_report(report: Mapping[str, Any]) -> str:
         lines += [f"{report[key]:7.1%}  {name}" for key, name in floors.items() if report[key] is not None]
         lines += ["", "The worst sentences:"] if report["worst"] else []
         lines += [f"{each['cer']:7.0%}  {each['text']}  ->  {each['heard']}" for each in report["worst"]]
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))

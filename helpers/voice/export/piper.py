@@ -1,8 +1,6 @@
-"""The files of a Piper voice: the graph, its JSON and a model card."""
+"""The files of a Piper voice: the graph and its JSON."""
 
 import copy
-import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +18,11 @@ from helpers.special_tokens import EOS_ID
 from helpers.text.preprocessing import TextPreprocessing
 from helpers.voice.export.graph import Graph
 from helpers.voice.export.tracing import to_onnx
-from helpers.voice.recipe import Recipe, custom_parts
+from helpers.voice.outputs import CONFIG, GRAPH
+from helpers.voice.recipe import custom_parts
 
-LANGUAGES = {"ko": ("ko_KR", "ko", "Korean"), "en": ("en_US", "en-us", "English")}
+LANGUAGES = {"ko": ("ko_KR", "ko"), "en": ("en_US", "en-us")}
 READ_AS = dict.fromkeys(";:—–…", ",") | dict.fromkeys("\t\n-()", " ") | dict.fromkeys("\"'“”‘’", "")
-CONSENT = """## Consent and licence
-
-Fill this in before you share the voice. Exporting again keeps it.
-
-- Whose voice this is:
-- How and when they agreed, and to what uses:
-- Licence of this voice:
-- Licence of the recordings that it learned from:
-"""
 
 
 def check_exportable(model: AcousticModel, vocoder: Vocoder) -> None:
@@ -48,7 +38,7 @@ def check_exportable(model: AcousticModel, vocoder: Vocoder) -> None:
 
 
 def piper_config(hparams: Hparams, speakers: tuple[str, ...]) -> dict[str, Any]:
-    symbols, (code, espeak, _) = TextPreprocessing(hparams).symbols, LANGUAGES[hparams.language]
+    symbols, (code, espeak) = TextPreprocessing(hparams).symbols, LANGUAGES[hparams.language]
     ids = {symbol: [index + 1] for index, symbol in enumerate(symbols) if index > EOS_ID}
     from_espeak = hparams.language == "en" and hparams.pronounce
     if not from_espeak:
@@ -68,44 +58,14 @@ def piper_config(hparams: Hparams, speakers: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
-def write_voice(folder: Path, model: Any, vocoder: Any, margin: float) -> Path:
+def write_voice(folder: Path, model: Any, vocoder: Any, margin: float, identity: str) -> Path:
     speakers = model.hparams.speakers if tells_speakers_apart(model) else ()
     graph = Graph(*(copy.deepcopy(each).cpu() for each in (model, vocoder)), margin)  # type: ignore[call-arg]
     ids = torch.arange(model.n_symbols + 1)[None]
     example = {"input": ids, "input_lengths": torch.tensor([ids.size(1)]), "scales": torch.ones(3)}
     data = to_onnx(graph, example | ({"sid": torch.tensor([0])} if speakers else {}))
-    with atomic_write(folder / "voice.onnx") as file:
+    # The JSON goes first, so that an export that was cut short is known for this voice's.
+    write_json(folder / CONFIG, piper_config(model.hparams, speakers) | {"malsori": {"identity": identity}})
+    with atomic_write(folder / GRAPH) as file:
         file.write(data)
-    write_json(folder / "voice.onnx.json", piper_config(model.hparams, speakers))
-    return folder / "voice.onnx"
-
-
-def write_card(path: Path, hparams: Hparams, recipe: Recipe | None, scores: Mapping[str, Any]) -> None:
-    def score(name: str) -> str:
-        if scores.get(name) is None:
-            return "not measured"
-        real = scores["recordings"][name]
-        return f"{scores[name]:.2f}" + ("" if real is None else f" (the recordings: {real:.2f})")
-
-    facts = {
-        "Language": LANGUAGES[hparams.language][2],
-        "Speakers": ", ".join(re.sub(r"([^\w ])", r"\\\1", each) for each in hparams.speakers)
-        or "one, unnamed",
-        "Speech in its corpus": f"{recipe.speech_minutes:.1f} minutes"
-        if recipe and recipe.clips
-        else "unknown",
-        "Sample rate": f"{hparams.sample_rate:,} Hz",
-        "Naturalness, 1 to 5": score("naturalness"),
-        "Similarity to the speaker, up to 1": score("similarity"),
-    }
-    lines = ["# Model card", "", "A synthetic voice for Piper, made with malsori.", ""]
-    lines += [f"- {name}: {value}" for name, value in facts.items()]
-    lines += [
-        "",
-        "The scores are models' guesses, not listeners', on held-out sentences before the export.",
-        "",
-        "",
-    ]
-    _, heading, filled_in = (path.read_bytes() if path.exists() else b"").partition(b"## Consent and licence")
-    with atomic_write(path) as file:
-        file.write("\n".join(lines).encode() + (heading + filled_in or CONSENT.encode()))
+    return folder / GRAPH

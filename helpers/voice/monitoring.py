@@ -1,0 +1,96 @@
+"""Following a voice as it trains: what is being trained, a bar, and a sample to listen to."""
+
+import sys
+from pathlib import Path
+
+from tqdm import tqdm
+
+from helpers.corpus.checking.terminal import duration, printable, some
+from helpers.datasets.speech import SpeechDataset
+from helpers.text.language import language_named
+from helpers.training.callbacks import describe_row
+from helpers.training.operator import Callback, Operator
+from helpers.voice.evaluation.report import say_sample
+from helpers.voice.recipe import Recipe
+from helpers.voice.speaking import Voice
+
+MODEL_NAMES = {"duration": "a duration model", "tacotron": "a Tacotron", "flow": "a flow model"}
+ATTENTION_METRICS = ("train_loss", "distance_ratio", "stopped", "skipped", "repeated")
+OTHER_METRICS = ("train_loss", "loss", "length_ratio")
+REDRAW_SECONDS, LOG_SECONDS = 0.5, 30.0  # a log file keeps every drawing of the bar
+
+
+def describe_training(recipe: Recipe) -> str:
+    model = MODEL_NAMES.get(recipe.model, "your model")
+    language, speakers = type(language_named(recipe.hparams.language)).__name__, recipe.hparams.speakers
+    budget = [f"{recipe.minutes:g} minutes"] if recipe.minutes else []
+    budget += [f"{recipe.steps:,} steps"] if recipe.steps else []
+    line = (
+        f"Training {model} for {' or '.join(budget)}, on {duration(60 * recipe.speech_minutes)} of "
+        f"{language} in {recipe.clips:,} clips of {recipe.corpus}"
+    )
+    if speakers:
+        line += f", with the speaker{'s' * (len(speakers) > 1)} {some(speakers, 12)}"
+    return printable(f"{line}.")
+
+
+class ShowProgress(Callback):
+    """A bar with the time left, and a line for each validation."""
+
+    leader_only = True
+
+    def __init__(self) -> None:
+        self.stop_reason: str | None = None
+        self._bar: tqdm | None = None
+
+    def on_fit_begin(self, operator: Operator) -> None:
+        start = f"resuming from step {operator.progress.step}" if operator.progress.step else "training"
+        start += f" on {operator.device}"
+        if (count := operator.strategy.world_size) > 1:
+            start += f", in {count} processes"
+        print(f"{start}; Ctrl-C saves, and the same command carries on", flush=True)
+        self._bar = tqdm(
+            total=1.0,
+            initial=operator.budget.spent(operator.progress),
+            bar_format="{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
+            mininterval=REDRAW_SECONDS if sys.stdout.isatty() else LOG_SECONDS,
+            maxinterval=2 * LOG_SECONDS,
+            miniters=0,
+            smoothing=0,  # the mean pace so far, which counts the validations
+            leave=False,
+            ncols=88,
+            file=sys.stdout,
+        )
+
+    def on_step(self, operator: Operator) -> None:
+        if self._bar is not None:
+            self._bar.set_postfix_str(f"step {operator.progress.step}", refresh=False)
+            self._bar.update(min(operator.budget.spent(operator.progress), 1.0) - self._bar.n)
+
+    def on_validation(self, operator: Operator) -> None:
+        row = operator.progress.history[-1]
+        tqdm.write(describe_row(row, ATTENTION_METRICS if "focus" in row else OTHER_METRICS), sys.stdout)
+        sys.stdout.flush()
+
+    def on_fit_end(self, operator: Operator) -> None:
+        self.stop_reason = operator.stop_reason
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+class KeepSample(Callback):
+    """After each validation, the voice says a held-out sentence into `path`.
+
+    Speaking changes no weight and no random state, so resuming stays exact.
+    """
+
+    leader_only = True
+
+    def __init__(self, voice: Voice, held_out: SpeechDataset, path: Path) -> None:
+        by_length = sorted(range(len(held_out)), key=held_out.frame_counts.__getitem__)
+        self.voice, self.sample, self.path = voice, held_out[by_length[len(by_length) // 2]], path
+
+    def on_validation(self, operator: Operator) -> None:
+        say_sample(self.voice.say, self.voice.model, self.sample, out=self.path)
