@@ -1,11 +1,12 @@
+# The ranges that the course allows. environment-tested.yml has the versions that ./run installs.
 name: malsori
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.12
-  - pytorch>=2.6
-  - torchaudio>=2.6
+  - pytorch>=2.8
+  - torchaudio>=2.8
   - anywidget>=0.9
   - av>=13
   - filelock>=3.12
@@ -41,11 +42,12 @@ dependencies:
   - sphinx-copybutton>=0.5
   - pip
   - pip:
-      # The helpers, with ONNX and what conda-forge lacks: distillmos, gruut-lang-en, hanja, jamo, kiwipiepy,
-      # koreanize-matplotlib, torchview, unicode-rbnf.
+      # The helpers, with ONNX, chardet and what conda-forge lacks: distillmos, gruut-lang-en, hanja, jamo,
+      # kiwipiepy, koreanize-matplotlib, torchview, unicode-rbnf.
       - -e .
       - furo>=2024.8
       - import-linter>=2.5
+      - onnxruntime>=1.18
       - piper-tts>=1.3
       - playwright>=1.45
       - sphinx-mathjax-offline>=0.0.2

@@ -8,9 +8,13 @@ set "PYTHONUTF8=1"
 set "PYTHONNOUSERSITE=1"
 set "JUPYTER_PREFER_ENV_PATH=1"
 set "STATUS=1"
+set "VERSIONS=tested"
+if defined MALSORI_VERSIONS set "VERSIONS=%MALSORI_VERSIONS%"
+if not "%VERSIONS%"=="tested" if not "%VERSIONS%"=="newest" goto wrong_versions
 
 rem The copy of pyproject.toml is made last, so an interrupted install has none.
 rem A moved folder is noticed when helpers no longer imports.
+fc /b "%ROOT%constraints.txt" "%PREFIX%\malsori-%VERSIONS%" >nul 2>&1 || goto install
 fc /b "%ROOT%pyproject.toml" "%PREFIX%\malsori-ready" >nul 2>&1 || goto install
 "%PREFIX%\Scripts\python.exe" -I -c "import helpers" >nul 2>&1 || goto install
 goto ready
@@ -24,10 +28,20 @@ set "PYTHON=py -3"
 echo malsori: building the environment with pip. This takes a few minutes, once. 1>&2
 %PYTHON% -m venv --clear "%PREFIX%" || goto failed
 pushd "%ROOT%"
+if "%VERSIONS%"=="newest" goto newest
+"%PREFIX%\Scripts\python.exe" -m pip install --constraint constraints.txt --editable ".[test]" 1>&2 && goto installed
+if defined MALSORI_VERSIONS (popd & goto failed)
+rem The tested versions may have no build for an older system or a newer Python.
+echo malsori: the tested versions did not install; trying the newest that this machine can have 1>&2
+
+:newest
 "%PREFIX%\Scripts\python.exe" -m pip install --editable ".[test]" 1>&2 || (popd & goto failed)
+
+:installed
 popd
 rem Only its weights are used, and what its code depends on needs a compiler.
-"%PREFIX%\Scripts\python.exe" -m pip install --quiet --no-deps resemblyzer 1>&2
+"%PREFIX%\Scripts\python.exe" -m pip install --quiet --no-deps resemblyzer==0.1.4 1>&2
+copy /y /b "%ROOT%constraints.txt" "%PREFIX%\malsori-%VERSIONS%" >nul
 copy /y /b "%ROOT%pyproject.toml" "%PREFIX%\malsori-ready" >nul
 
 :ready
@@ -52,6 +66,10 @@ goto end
 
 :arm
 echo malsori: pip cannot install this on ARM Windows, for which PyPI has no torch. Use WSL or Colab; see docs\setup.md. 1>&2
+goto end
+
+:wrong_versions
+echo malsori: MALSORI_VERSIONS must be tested or newest. 1>&2
 goto end
 
 :failed

@@ -12,10 +12,11 @@ from helpers.settings import ROOT
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows uses run.cmd")
 
+LISTS = ("environment.yml", "environment-tested.yml", "constraints.txt", "pyproject.toml")
 INSTALLER = """#!/bin/sh
-echo install >> installs.log
+echo "$7" >> installs.log
 mkdir -p "$5/bin" && printf '#!/bin/sh\\necho "python $*"\\n' > "$5/bin/python" && chmod +x "$5/bin/python"
-[ ! -e break ]
+[ ! -e break ] && [ ! -e "break-$7" ]
 """
 
 
@@ -23,7 +24,7 @@ mkdir -p "$5/bin" && printf '#!/bin/sh\\necho "python $*"\\n' > "$5/bin/python" 
 def course(tmp_path):
     folder = tmp_path / "내 문서" / "말 소리"
     folder.mkdir(parents=True)
-    for name in ("run", "environment.yml", "pyproject.toml"):
+    for name in ("run", *LISTS):
         shutil.copy(ROOT / name, folder)
     (folder.parent / "micromamba").write_text(INSTALLER, encoding="utf-8")
     (folder.parent / "micromamba").chmod(0o755)
@@ -34,12 +35,20 @@ def run(course, *arguments, **variables):
     path = f"{course.parent}{os.pathsep}{os.defpath}"
     environment = {"PATH": path, "LC_ALL": "C", "MALSORI_INSTALLER": "micromamba", **variables}
     return subprocess.run(
-        [course / "run", *arguments], env=environment, capture_output=True, encoding="utf-8"
+        [course / "run", *arguments],
+        cwd=course.parent,
+        env=environment,
+        capture_output=True,
+        encoding="utf-8",
     )
 
 
+def attempts(course):
+    return (course / "installs.log").read_text(encoding="utf-8").splitlines()
+
+
 def installs(course):
-    return len((course / "installs.log").read_text(encoding="utf-8").split())
+    return len(attempts(course))
 
 
 def test_it_installs_once_and_passes_arguments_whole(course):
@@ -48,11 +57,39 @@ def test_it_installs_once_and_passes_arguments_whole(course):
     assert installs(course) == 1
 
 
-@pytest.mark.parametrize("name", ["environment.yml", "pyproject.toml"])
+@pytest.mark.parametrize("name", LISTS)
 def test_a_changed_dependency_list_is_picked_up(course, name):
     run(course, "true")
     (course / name).write_text("changed", encoding="utf-8")
     assert run(course, "true").returncode == 0 and installs(course) == 2
+
+
+def test_it_installs_the_tested_versions_unless_asked_for_the_newest(course):
+    run(course, "true")
+    run(course, "true", MALSORI_VERSIONS="newest")
+    assert attempts(course) == ["environment-tested.yml", "environment.yml"]
+    assert "use tested or newest" in run(course, "true", MALSORI_VERSIONS="latest").stderr
+    assert installs(course) == 2
+
+
+def test_a_machine_that_cannot_have_the_tested_versions_gets_others_and_is_told(course):
+    (course / "break-environment-tested.yml").touch()
+    assert run(course, "true", MALSORI_VERSIONS="tested").returncode == 1
+    result = run(course, "true")
+    assert result.returncode == 0 and "tested versions did not install" in result.stderr
+    assert attempts(course)[1:] == ["environment-tested.yml", "environment.yml"]
+
+
+@pytest.mark.parametrize(("versions", "constrained"), [("", True), ("newest", False)])
+def test_pip_is_held_to_the_tested_versions_too(course, versions, constrained):
+    python = """#!/bin/sh
+    [ "$2" = venv ] && mkdir -p "$3/bin" && cp "$0" "$3/bin/python"
+    [ "$2" != pip ] || echo "$*" >> installs.log
+    """
+    (course.parent / "python3").write_text(python, encoding="utf-8")
+    (course.parent / "python3").chmod(0o755)
+    assert run(course, "true", MALSORI_INSTALLER="pip", MALSORI_VERSIONS=versions).returncode == 0
+    assert ("constraints.txt" in attempts(course)[0]) == constrained
 
 
 def test_a_changed_lint_rule_is_no_reason_to_install(course):
@@ -73,7 +110,7 @@ def test_a_broken_install_is_repaired(course):
     failed = run(course, "python")
     assert failed.returncode == 1 and "install failed" in failed.stderr
     (course / "break").unlink()
-    assert run(course, "python").stdout == "python \n" and installs(course) == 2
+    assert run(course, "python").stdout == "python \n" and attempts(course)[-1] == "environment-tested.yml"
 
 
 def test_a_folder_of_other_files_is_never_emptied(course):
