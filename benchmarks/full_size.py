@@ -63,7 +63,15 @@ def train(transcript: Path, cache: Path, model: str, steps: int) -> str:
     run = cache / f"run-{model}"
     return repr(
         train_voice(
-            transcript, run, model, steps=steps, cache=cache, validations=1, progress=False, device="cpu"
+            transcript,
+            run,
+            model,
+            steps=steps,
+            cache=cache,
+            trust_pairs=True,
+            validations=1,
+            progress=False,
+            device="cpu",
         )
     )
 

@@ -26,7 +26,6 @@ from helpers.models.vocoder.base import GriffinLim
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.voice.evaluation.intelligibility import floors, listening_report
 from helpers.voice.evaluation.judges import naturalness
-from helpers.voice.run_folder import RunFolder
 
 PIPER = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
@@ -98,7 +97,7 @@ def listen(recognizer: Recognizer, run: Path, lines: list[str]) -> None:
 def judge(run: Path) -> None:
     voice = Voice.load(run, device="cpu")
     report, audio = voice.evaluate(), AudioPreprocessing(voice.hparams)
-    mels = [audio.features(clip).mel for _, clip in RunFolder(run).read_recordings()]
+    mels = [audio.features(clip).mel for _, clip in voice.recordings()]
     controls = {"untrained_vocoder": LearnedVocoder(voice.hparams), "griffin_lim": GriffinLim(voice.hparams)}
     for name, vocoder in ({"vocoder": voice.vocoder} | controls).items():
         report[name] = naturalness([vocoder(mel) for mel in mels], voice.sample_rate)
@@ -139,9 +138,8 @@ def main() -> None:
             for case in args.cases if args.only != "floors" else []:
                 (listen_to_piper if case == "piper" else listen)(recognizer, folder / case, lines)
             if args.only != "listen" and trained:
-                first = RunFolder(folder / trained[0])
-                voice = Voice.load(first.path, device="cpu")
-                print(floors(recognizer, first.read_recordings(), voice.vocoder, voice.hparams))
+                voice = Voice.load(folder / trained[0], device="cpu")
+                print(floors(recognizer, voice.recordings(), voice.vocoder, voice.hparams))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ class Sample(NamedTuple):
     transcript: str = ""
     reduction_factor: int = 1  # collate_fn pads the frames to a multiple of this
     speaker: str = ""  # empty if the corpus names none
+    precomputed: dict[str, Tensor] | None = None  # what a model has already worked out for this clip
 
 
 class Batch(NamedTuple):
@@ -32,6 +33,7 @@ class Batch(NamedTuple):
     mel_lengths: Tensor  # (batch,)
     ids: list[str]
     speakers: Sequence[str] = ()  # each row's, by name
+    precomputed: dict[str, Tensor] | None = None  # the samples' own, each padded with 0
 
 
 class Vocabulary(Protocol):

@@ -10,8 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from helpers.audio.backends import BACKENDS, absolute
-from helpers.audio.files import as_samples, read_audio, resample, write_audio
+from helpers.audio.files import as_samples, read_audio, resample
 from helpers.audio.inversion import griffin_lim, sharpen
+from helpers.audio.writing import write_audio
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.hparams import Hparams

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from helpers.batch import Batch, Sample
 from helpers.errors import InputError
@@ -27,6 +28,7 @@ def collate_fn(samples: Sequence[Sample]) -> Batch:
         mel_lengths=torch.tensor(mel_lengths),
         ids=[sample.id for sample in samples],
         speakers=[sample.speaker for sample in samples],
+        precomputed=pad_each([sample.precomputed or {} for sample in samples]) or None,
     )
 
 
@@ -36,6 +38,12 @@ def pad_and_stack(sequences: Sequence[Tensor], size: int, value: int = 0) -> Ten
     for row, sequence in enumerate(sequences):
         stacked[row, : len(sequence)] = sequence
     return stacked
+
+
+def pad_each(rows: Sequence[dict[str, Tensor]]) -> dict[str, Tensor]:
+    """The tensors that every row has, by name, padded to their longest."""
+    names = [name for name in rows[0] if all(name in row for row in rows)]
+    return {name: pad_sequence([row[name] for row in rows], batch_first=True) for name in names}
 
 
 def _checked(samples: Sequence[Sample]) -> list[Sample]:

@@ -102,16 +102,16 @@ class RandomGain:
 
 @dataclass(frozen=True)
 class AddNoise:
-    """Add a hiss to the mel, whose mean power in each band lies `above_floor_db` above the floor."""
+    """Add white noise to the mel, whose mean power in each band lies `above_floor_db` above the floor."""
 
     hparams: Hparams
     above_floor_db: float = 20.0
 
     def __call__(self, sample: Sample) -> Sample:
-        # Sounds add as powers, not as decibels: a hiss fills the pauses and leaves loud parts alone.
+        # Sounds add as powers, not as decibels: noise fills the pauses and leaves loud parts alone.
         power = 10 ** (sample.mel * self.hparams.db_per_unit / 10)
-        hiss = 10 ** (self.above_floor_db / 10) * 2 * torch.rand_like(power)
-        return sample._replace(mel=10 * torch.log10(power + hiss) / self.hparams.db_per_unit)
+        noise = 10 ** (self.above_floor_db / 10) * 2 * torch.rand_like(power)
+        return sample._replace(mel=10 * torch.log10(power + noise) / self.hparams.db_per_unit)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ class Generated(NamedTuple):
     lengths: Tensor  # (batch,) frames
     stopped: Tensor  # (batch,): False where the cap ended the sentence, not the model
     attention: Tensor | None  # (batch, steps, symbols), if the model knows where in the text it is
+    log_f0: Tensor | None = None  # (batch, frames) octaves above 60 Hz, if the model predicts it
 
 
 class AcousticModel(nn.Module):
@@ -63,6 +64,10 @@ class AcousticModel(nn.Module):
         mels = [checked_mel(self, ids[:length]) for ids, length in zip(texts, text_lengths, strict=True)]
         lengths = text_lengths.new_tensor([len(mel) for mel in mels])
         return Generated(pad_sequence(mels, batch_first=True), None, lengths, lengths > 0, None)
+
+    def precompute(self, batch: Batch) -> dict[str, Tensor]:
+        """What training needs of each row that no weight changes. `train_voice` asks once for each clip."""
+        return {}
 
     def loss_counts(self, batch: Batch) -> dict[str, int]:
         """How many of each thing the loss averages over, under the names that it gives `share`."""

@@ -19,9 +19,8 @@ HOMES = {
     "training.schedules": ["warmup_decay"],
     "training.strategy.devices": ["choose_device", "to_device"],
     "training.task": ["Task"],
-    "training.text_metrics": ["text_scores"],
-    "training.text_to_text": ["TextToText", "shift_right"],
-    "training.weighting": ["share"],
+    "training.text_to_text": ["TextToText", "shift_right", "text_scores"],
+    "training.strategy.micro_batches": ["share"],
 }
 
 __getattr__, __dir__, __all__ = lazy_loader.attach("helpers", submod_attrs=HOMES)

@@ -18,8 +18,8 @@ from helpers.training.operator import Operator as Operator
 from helpers.training.schedules import warmup_decay as warmup_decay
 from helpers.training.strategy.devices import choose_device as choose_device
 from helpers.training.strategy.devices import to_device as to_device
+from helpers.training.strategy.micro_batches import share as share
 from helpers.training.task import Task as Task
-from helpers.training.text_metrics import text_scores as text_scores
 from helpers.training.text_to_text import TextToText as TextToText
 from helpers.training.text_to_text import shift_right as shift_right
-from helpers.training.weighting import share as share
+from helpers.training.text_to_text import text_scores as text_scores

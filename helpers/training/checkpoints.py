@@ -14,9 +14,10 @@ import torch
 from torch import nn
 
 from helpers.errors import InputError
-from helpers.files import PathLike
+from helpers.files import PathLike, remove_abandoned
 from helpers.settings import short_path
 from helpers.training.callbacks import Monitor
+from helpers.training.migrations import migrate
 from helpers.training.operator import Callback, Operator
 from helpers.training.progress import TRAINING_COLUMNS, Progress
 from helpers.training.storage import DamagedError, claim, read_versioned, unpacking, write_versioned
@@ -54,8 +55,7 @@ class Checkpoints(Callback):
     def on_fit_begin(self, operator: Operator) -> None:
         self._lock.enter_context(claim(self.last.parent, ".checkpoints.lock"))
         self._saved_at, self._last_is_whole = time.monotonic(), False
-        for left_by_a_kill in self.last.parent.glob(".*.pt.*.partial"):
-            left_by_a_kill.unlink(missing_ok=True)
+        remove_abandoned(self.last.parent)
         files = (self.last, self.previous, self.best)
         if operator.progress.step == 0 and any(file.exists() for file in files):
             set_aside(*files)
@@ -146,12 +146,12 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
     """
     path = Path(path).expanduser()
     try:
-        return read_versioned(path, FORMAT, VERSION)
+        return migrate(read_versioned(path, FORMAT, VERSION))
     except DamagedError:
         previous = path.parent / PREVIOUS
         if path.name != LAST or not is_whole(previous):
             raise
-    contents = read_versioned(previous, FORMAT, VERSION)
+    contents = migrate(read_versioned(previous, FORMAT, VERSION))
     with unpacking(previous):
         step, fault = len(contents["progress"]["losses"]), "damaged" if path.exists() else "missing"
     warnings.warn(f"{short_path(path)} is {fault}; using {PREVIOUS}, from step {step}", stacklevel=2)

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from helpers.batch import Batch
 from helpers.errors import InputError
 from helpers.training.progress import Metrics
+from helpers.training.strategy.micro_batches import share
 from helpers.training.task import Task
 from helpers.training.text_to_text import TextToText
-from helpers.training.weighting import share
 
 
 def default_task(model: nn.Module) -> Task:

@@ -7,10 +7,12 @@ from statistics import fmean
 from typing import Any
 
 import torch
+from sacrebleu.metrics import BLEU, CHRF
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from helpers.batch import PairBatch, Vocabulary, check_pair_lengths
+from helpers.errors import InputError
 from helpers.files import PathLike, atomic_write
 from helpers.masks import length_mask
 from helpers.seq2seq.encoder_decoder import EncoderDecoder
@@ -18,10 +20,36 @@ from helpers.seq2seq.search import Decoded, greedy_search
 from helpers.special_tokens import BOS_ID, EOS_ID, PAD_ID
 from helpers.training.progress import Metrics
 from helpers.training.strategy.guards import evaluating
+from helpers.training.strategy.micro_batches import share
 from helpers.training.strategy.processes import is_rank_zero
 from helpers.training.task import Task
-from helpers.training.text_metrics import text_scores
-from helpers.training.weighting import share
+
+
+def text_scores(hypotheses: Sequence[str], references: Sequence[str], *, tokenize: str = "13a") -> Metrics:
+    """BLEU and chrF (0 to 100) and the share of exact matches, given one reference for each hypothesis.
+
+    BLEU counts words. For a target language written without spaces, pass tokenize="char".
+    """
+    check_references(hypotheses, references)
+    # sacreBLEU takes a list of reference *sets*, each as long as the hypotheses.
+    return {
+        "bleu": BLEU(tokenize=tokenize, force=True).corpus_score(hypotheses, [references]).score,
+        "chrf": CHRF().corpus_score(hypotheses, [references]).score,
+        "exact_match": fmean(h.split() == r.split() for h, r in zip(hypotheses, references, strict=True)),
+    }
+
+
+def check_references(hypotheses: Sequence[str], references: Sequence[str]) -> None:
+    """Refuse the shapes for which sacreBLEU would silently score only some sentences."""
+    for name, texts in (("hypotheses", hypotheses), ("references", references)):
+        if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+            raise InputError(f"{name} must be a flat list with one string for each sentence")
+    if len(hypotheses) != len(references) or not hypotheses:
+        raise InputError(
+            f"got {len(hypotheses)} hypotheses and {len(references)} references; "
+            "they must be as many, and at least one"
+        )
+
 
 Search = Callable[[EncoderDecoder, Tensor, Tensor, int], Decoded]
 TRANSLATION_BATCH = 64

@@ -277,46 +277,14 @@ def test_a_newer_manifest_is_not_overwritten(corpus, out):
     assert json.loads(manifest.read_bytes()) == {"format": 2}
 
 
-def mark_ids(cache, **changes):
-    """Put ids into the manifest that no text has, so that it shows which are reused."""
-    content = json.loads(cache.manifest.read_bytes()) | changes
-    for record in content["utterances"]:
-        record["ids"] = [7]
-    cache.manifest.write_text(json.dumps(content), encoding="utf-8")
-
-
-def reused_ids(cache):
-    return [entry.id for entry in cache if entry.ids == (7,)]
-
-
-def test_ids_are_reused_until_a_text_or_the_code_changes(corpus, out):
+def test_an_unchanged_manifest_is_not_written_again(corpus, out):
     first = preprocess(corpus := edited(corpus, 0, text="눈 ☃"), out)
     written = first.manifest.stat().st_ino
     assert preprocess(corpus, out).entries == first.entries and first.manifest.stat().st_ino == written
-    mark_ids(first)
-    assert reused_ids(preprocess(edited(corpus, 2, text="다른 말"), out)) == ["0", "1", "3", "4", "5"]
-    mark_ids(first, text_recipe="of other code")
-    assert preprocess(corpus, out).entries == first.entries
 
 
-def test_no_ids_are_reused_once_the_text_code_is_edited_in_a_running_kernel(corpus, out, monkeypatch):
-    cache, read = preprocess(corpus, out), Path.read_bytes
-    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"# edited" * (path.suffix == ".py"))
-    for _ in range(2):
-        mark_ids(cache)
-        assert reused_ids(preprocess(corpus, out)) == []
-
-
-def test_pronounced_ids_depend_on_the_analysers_version(corpus, out, monkeypatch):
-    hparams = Hparams(pronounce=True)
-    mark_ids(preprocess(corpus, out, hparams, limit=1))
-    assert reused_ids(preprocess(corpus, out, hparams, limit=1)) == ["0"]
-    monkeypatch.setattr("importlib.metadata.version", lambda name: "99")
-    assert reused_ids(preprocess(corpus, out, hparams, limit=1)) == []
-
-
-@pytest.mark.parametrize("ids", [[], [999], None, "ab", [[1]]])
-def test_damaged_ids_are_not_reused(corpus, out, ids):
+@pytest.mark.parametrize("ids", [[7], [], [999], None, "ab", [[1]]])
+def test_ids_come_from_the_text_and_not_from_an_earlier_manifest(corpus, out, ids):
     first = preprocess(corpus, out)
     content = json.loads(first.manifest.read_bytes())
     content["utterances"][1]["ids"] = ids

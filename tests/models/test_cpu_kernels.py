@@ -22,9 +22,8 @@ def seeded():
 
 
 @pytest.mark.parametrize("time", [1, 2, 6, 7, 17])
-@pytest.mark.parametrize(("width", "tiled"), [(1, False), (2, False), (3, False), (3, True), (16, False)])
-def test_the_convolution_is_pytorchs(width, tiled, time, monkeypatch):
-    monkeypatch.setattr(cpu_kernels, "LEAST_WORK_FOR_TILES", 0 if tiled else torch.inf)
+@pytest.mark.parametrize("width", [1, 2, 3, 16])
+def test_the_convolution_is_pytorchs(width, time):
     conv, inputs = cpu_kernels.Conv1d(5, 4, width), torch.randn(3, 5, time, requires_grad=True)
     assert_same(conv(inputs), nn.Conv1d.forward(conv, inputs)[:, :, :time], inputs, conv.weight)
 
@@ -44,8 +43,7 @@ def test_pooling_is_max_pooling_that_looks_back():
     assert_same(pool_with_previous(values), pooled.permute(2, 0, 1), values)
 
 
-def test_a_cbhg_trains_as_it_does_on_pytorchs_layers(monkeypatch):
-    monkeypatch.setattr(cpu_kernels, "LEAST_WORK_FOR_TILES", 0)
+def test_a_cbhg_trains_as_it_does_on_pytorchs_layers():
     cbhg, inputs, lengths = CBHG(5, 4, 4, 6, 2), torch.randn(2, 13, 5), torch.tensor([13, 8])
     quick = cbhg(inputs, lengths)
     for module in cbhg.modules():

@@ -1,14 +1,23 @@
+import hypothesis
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import AudioPreprocessing, Hparams, TextPreprocessing
+from helpers import (
+    SpeechDataset,
+    TextPreprocessing,
+    collate_fn,
+    preprocess,
+    settings,
+)
+from helpers.datasets import RandomGain
 from helpers.datasets.collate import pad_and_stack
 from helpers.models import DurationModel, length_mask
-from helpers.models.duration.aligner import STATES, Aligner
-from helpers.models.duration.harmonics import LOWEST_HZ, PitchTracker
+from helpers.models.duration.aligner import Aligner
 from helpers.models.duration.phonemes import PhonemeTable, read_phonemes
+from helpers.models.duration.states import STATES
+from helpers.models.precomputed import Precomputed
 from helpers.text import SYMBOLS
 from helpers.text.korean.phonemes import FEATURES, PHONEMES_OF
 
@@ -20,10 +29,10 @@ def encoded(*sentences):
     return pad_and_stack(ids, max(map(len, ids))), torch.tensor([len(each) for each in ids])
 
 
-@pytest.fixture(scope="module")
-def model():
+@pytest.fixture(scope="module", params=["small", "natural"])
+def model(request):
     torch.manual_seed(0)
-    return DurationModel().eval()
+    return DurationModel(preset=request.param).eval()
 
 
 @pytest.mark.parametrize(
@@ -36,7 +45,7 @@ def model():
     ],
 )
 def test_jamo_become_sounds(text, sounds):
-    assert [sound for sound, _, _ in read_phonemes(TEXT.text_to_sequence(text))] == [
+    assert [sound for sound, _, _ in read_phonemes(TEXT.text_to_sequence(text), TEXT.language)] == [
         "|",
         *sounds.split(),
         "|",
@@ -49,11 +58,12 @@ def test_every_sound_is_used_and_has_features_of_its_own():
 
 
 def test_a_question_marks_its_last_syllable_alone():
-    found = read_phonemes(TEXT.text_to_sequence("어디 가요?"))
+    found = read_phonemes(TEXT.text_to_sequence("어디 가요?"), TEXT.language)
     assert [sound for sound, place, _ in found if place.before_question] == ["y", "ㅗ"]
     assert [sound for sound, place, _ in found if place.starts_word] == ["ㅓ", "ㄱ"]
 
 
+@hypothesis.settings(max_examples=40)
 @given(st.lists(st.integers(0, len(SYMBOLS) - 1), max_size=12), st.sampled_from([0.25, 1, 4]))
 def test_any_ids_are_spoken_in_order_with_no_jamo_skipped(model, ids, speed):
     texts = torch.tensor([[*ids, 1]])
@@ -76,23 +86,8 @@ def test_padding_changes_nothing_in_the_training_pass(model):
     beside = model(*encoded("네, 좋아요.", "오늘은 하늘이 참 맑네요."), mels, lengths, specs)
     alone = model(*encoded("네, 좋아요."), mels[:1, :70], lengths[:1], specs[:1, :70])
     assert beside.durations.sum(dim=1).tolist() == [70, 200]
-    for name in ("mels", "misfit", "pitch", "true_pitch"):
+    for name in ("mels", "alignment_cost", "log_f0", "true_log_f0"):
         torch.testing.assert_close(getattr(beside, name)[:1, :70], getattr(alone, name), atol=1e-4, rtol=0)
-
-
-@pytest.mark.parametrize("rate", [16000, 22050])
-@pytest.mark.parametrize("hertz", [75, 120, 220, 400])
-def test_the_tracker_finds_a_low_or_a_high_voice_in_noise(hertz, rate):
-    torch.manual_seed(0)
-    hparams, time = Hparams(sample_rate=rate), torch.arange(rate // 2) / rate
-    buzz = sum(torch.sin(2 * torch.pi * hertz * n * time) / n for n in range(1, 15))
-    audio = 0.3 * torch.cat([buzz, torch.zeros(len(buzz))]) + 0.01 * torch.randn(2 * len(buzz))
-    spec = AudioPreprocessing(hparams).features(audio).spec
-
-    pitch, voiced = PitchTracker(hparams)(spec[None], torch.tensor([len(spec)]))
-
-    assert (LOWEST_HZ * 2 ** pitch[0, 4:25]).tolist() == pytest.approx([hertz] * 21, rel=0.02)
-    assert voiced[0, 4:25].mean() > 0.5 > 0.2 > voiced[0, -20:].mean()
 
 
 def test_the_aligner_finds_boundaries_that_nobody_marked():
@@ -120,3 +115,23 @@ def test_the_aligner_finds_boundaries_that_nobody_marked():
         aligner(sounds, mels, lengths)[1][length_mask(lengths, mels.size(1))].mean().backward()
         optimizer.step()
     assert frames_out() < 1.2 < 2.5 < before
+
+
+@pytest.fixture(scope="module")
+def clips(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    return SpeechDataset(preprocess(settings.PRACTICE_CORPUS, cache, DurationModel.default_hparams, 3))
+
+
+def test_what_is_found_once_for_each_clip_gives_the_same_loss(model, clips):
+    once = Precomputed(clips, model)
+    batch, plain = collate_fn([once[index] for index in range(3)]), collate_fn(clips)
+    assert once[0].precomputed is once[0].precomputed
+    assert model.loss_counts(batch) == model.loss_counts(plain)
+    without_sources = batch._replace(texts=batch.texts * 0, specs=batch.specs * 0)
+    torch.testing.assert_close(model.loss(without_sources), model.loss(plain))
+
+
+def test_nothing_is_kept_of_a_transformed_clip(model, clips):
+    changing = Precomputed(clips.with_transform(RandomGain(model.hparams)), model)
+    assert changing[0].precomputed is not changing[0].precomputed

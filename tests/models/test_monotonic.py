@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.models import monotonic_alignment
-from helpers.models.duration.monotonic import state_of_frames
+from helpers.models.duration.states import state_of_frames
 
 
 def total(scores, durations):

@@ -7,7 +7,7 @@ from torch import nn
 from helpers.errors import InputError
 from helpers.training import choose_device
 from helpers.training.launch import launch
-from helpers.training.strategy.precision import check_precision, computing_in
+from helpers.training.strategy.devices import check_precision, computing_in
 
 
 def test_a_gpu_that_runs_no_kernel_gives_way_to_the_cpu_unless_it_was_asked_for(monkeypatch):

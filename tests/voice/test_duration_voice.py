@@ -12,7 +12,7 @@ from helpers.cli import main
 from helpers.corpus.recognizer import Recognizer, Unreachable, find_model
 from helpers.errors import InputError
 from helpers.models import DurationModel, DurationSizes
-from helpers.models.duration.harmonics import PitchTracker
+from helpers.models.f0 import track_f0
 from helpers.training import character_error_rate
 
 TINY = "openai/whisper-tiny"
@@ -58,7 +58,7 @@ def test_speed_and_pitch_each_change_only_themselves(run):
 
     def length_and_pitch(**controls):
         spec = AudioPreprocessing().features(voice.say(SENTENCE, **controls)).spec
-        pitch, voiced = PitchTracker(voice.hparams)(spec[None], torch.tensor([len(spec)]))
+        pitch, voiced = track_f0(spec[None], voice.hparams)
         return len(spec), 12 * pitch[voiced > 0.5].median().item()
 
     length, pitch = length_and_pitch()

@@ -11,7 +11,7 @@ from helpers.cli import main
 from helpers.errors import InputError
 from helpers.models import DurationModel, DurationSizes
 from helpers.models.duration import prosody
-from helpers.models.pitch import track_pitch
+from helpers.models.f0 import track_f0
 from helpers.models.vocoder import training
 from helpers.models.vocoder.base import GriffinLim
 from helpers.models.vocoder.learned import BASE_WEIGHTS, LearnedVocoder
@@ -107,18 +107,18 @@ def test_a_run_adapts_its_vocoder_and_keeps_it(run):
 def test_with_other_settings_it_trains_from_scratch_and_says_so(train, tmp_path, capsys):
     voice = train(tmp_path, steps=100, hparams={"n_mels": 40, "batch_size": 1})
     assert "from scratch" in capsys.readouterr().err
-    sounds = [sound for _, sound in voice._folder.read_recordings()]
+    sounds = [sound for _, sound in voice.recordings()]
     assert loss_on(voice.vocoder, sounds) < 0.9 * loss_on(LearnedVocoder(voice.hparams), sounds)
 
 
-def test_widening_the_tune_moves_the_buzz_and_leaves_the_phonemes_alone(monkeypatch):
+def test_variance_scaling_moves_the_excitation_and_leaves_the_phonemes_alone(monkeypatch):
     voice, frames = Voice.demo("en"), []
     voice.model.source_filter.register_forward_pre_hook(lambda _, given: frames.append(given[0]))
-    for liveliness in (0, 9):
-        monkeypatch.setattr(prosody, "LIVELINESS", liveliness)
+    for correction in (0, 9):
+        monkeypatch.setattr(prosody, "STD_CORRECTION", correction)
         voice.synthesize("You were running all morning.")
     flat, wide = frames
-    assert wide.pitch.std() > 1.9 * flat.pitch.std()
+    assert wide.log_f0.std() > 1.9 * flat.log_f0.std()
     assert torch.equal(wide.envelope, flat.envelope)
 
 
@@ -170,9 +170,9 @@ def test_a_corpus_with_no_voiced_frame_gives_a_voice(train, tmp_path):
     assert voice.step == 8 and 0 < voice.say("안녕하세요?").abs().max() <= 1
 
 
-def tune(voice, text, **options):
+def contour(voice, text, **options):
     """The pitch of the voiced frames, in semitones, found in the sound."""
-    pitch, voiced = track_pitch(AUDIO.features(voice.say(text, **options)).spec[None], voice.hparams)
+    pitch, voiced = track_f0(AUDIO.features(voice.say(text, **options)).spec[None], voice.hparams)
     return 12 * pitch[voiced > 0.5]
 
 
@@ -183,16 +183,16 @@ def test_a_question_rises_though_the_corpus_has_none(train, tmp_path):
         shutil.copy(each.audio, tmp_path / f"{number}.ogg")
         (tmp_path / f"{number}.txt").write_text(each.text, encoding="utf-8")
     voice = train(tmp_path / "run", corpus=tmp_path, steps=80, vocoder="griffin-lim")
-    assert tune(voice, "많이 멀어요?")[-8:].mean() > tune(voice, "많이 멀어요.")[-8:].mean() + 3
+    assert contour(voice, "많이 멀어요?")[-8:].mean() > contour(voice, "많이 멀어요.")[-8:].mean() + 3
 
 
-def test_the_demo_voice_has_a_smooth_tune_in_each_speakers_range(speakers):
+def test_the_demo_voice_has_a_smooth_contour_in_each_speakers_range(speakers):
     voice = Voice.demo("en")
     for name, clips in speakers.items():
-        pitch, voiced = track_pitch(AUDIO.features(torch.cat(clips)).spec[None], Hparams())
+        pitch, voiced = track_f0(AUDIO.features(torch.cat(clips)).spec[None], Hparams())
         real, made = (
             12 * pitch[voiced > 0.5],
-            tune(voice, "We were all on our way along a narrow lane.", speaker=name),
+            contour(voice, "We were all on our way along a narrow lane.", speaker=name),
         )
         assert abs(made.median() - real.median()) < 2 and 0.5 < made.std() / real.std() < 1.6
         assert made.diff(n=2).abs().median() < 0.25
@@ -201,7 +201,7 @@ def test_the_demo_voice_has_a_smooth_tune_in_each_speakers_range(speakers):
 def test_a_sentence_is_the_same_alone_and_beside_a_longer_one():
     torch.manual_seed(0)
     model = DurationModel(None, DurationSizes(prosody_layers=3)).eval()
-    torch.nn.init.normal_(model.prosody.places.weight, std=0.1)
+    torch.nn.init.normal_(model.prosody.context.weight, std=0.1)
     read = TextPreprocessing(model.hparams).text_to_sequence
     short, long = (torch.tensor(read(text)) for text in ("비가 와요?", "네, 오늘은 하루 종일 비가 옵니다."))
     texts = torch.nn.utils.rnn.pad_sequence([short, long], batch_first=True)
@@ -268,8 +268,19 @@ def test_samples_with_no_transcript_are_scored_but_not_judged(run):
     assert report["distance_ratio"] > 0 and report["naturalness"] is None
 
 
-def test_the_vocoder_makes_an_s_of_hiss_and_a_vowel_of_buzz():
+def test_the_vocoder_makes_an_s_of_noise_and_a_vowel_of_pulses():
     vocoder = Voice.demo("en").vocoder
     rising = torch.linspace(0.3, 0.7, vocoder.hparams.n_mels).expand(1, 20, -1)
     s, vowel = (vocoder.filters(mel, torch.ones(1, 20))[1].sigmoid() for mel in (rising, rising.flip(2)))
     assert s.max() < 0.1 and vowel[:, :, :30].mean() > 0.5
+
+
+def test_the_vocoder_is_given_the_models_f0(monkeypatch):
+    voice = Voice.demo("en")
+    monkeypatch.setattr("helpers.models.vocoder.learned.track_f0", None)
+    ids = torch.tensor([TextPreprocessing(voice.hparams).text_to_sequence("We were all on our way.")])
+    predicted = voice.model.generate(ids, torch.tensor([ids.size(1)])).log_f0
+    found, voicing = track_f0(
+        AUDIO.features(voice.synthesize("We were all on our way.").audio).spec[None], voice.hparams
+    )
+    assert 12 * (found - predicted)[voicing > 0.5].abs().median() < 0.2

@@ -117,13 +117,12 @@ def manifest_name(hparams: Hparams) -> str:
     return f"manifest-{fingerprint([audio_fingerprint(hparams), text_settings])}.json"
 
 
-def write_manifest(cache: FeatureCache, text_recipe: str | None, earlier: dict[str, Any]) -> None:
+def write_manifest(cache: FeatureCache, earlier: dict[str, Any]) -> None:
     """Store the manifest in place of the `earlier` one with the same audio and text settings."""
     content = {
         "format": FORMAT,
         "hparams": json.loads(json.dumps(cache.hparams.to_dict())),  # as it reads back: lists, not tuples
         "symbols": list(TextPreprocessing(cache.hparams).symbols),
-        "text_recipe": text_recipe,
         "utterances": [
             entry._asdict() | {"ids": list(entry.ids), "audio": str(entry.audio)} for entry in cache
         ],

@@ -10,12 +10,12 @@ from helpers.corpus.reading.markup import english_doubt
 from helpers.corpus.reading.reader import read_for
 from helpers.corpus.records import Corpus, Skipped, Utterance, first_reasons
 from helpers.corpus.threads import in_threads
-from helpers.datasets.cache.known_texts import KnownTexts
 from helpers.datasets.cache.manifest import Entry, FeatureCache, manifest_name, read_content, write_manifest
 from helpers.datasets.cache.store import FeatureStore
 from helpers.errors import InputError, check_whole
-from helpers.files import PathLike
+from helpers.files import PathLike, remove_abandoned
 from helpers.hparams import Hparams
+from helpers.text.preprocessing import TextPreprocessing
 
 SPARE_BYTES = 20 * 10**6  # left free for the manifest, and for the rest of the machine
 _LISTED = 5
@@ -41,7 +41,7 @@ def preprocess(
     manifest = Path(out_dir).expanduser().absolute() / manifest_name(hparams)
     earlier = read_content(manifest)
 
-    store, text = FeatureStore(manifest.parent, hparams), KnownTexts(hparams, earlier)
+    store, text = FeatureStore(manifest.parent, hparams), TextPreprocessing(hparams)
     entries: list[Entry] = []
     skipped: list[Skipped] = []
     try:
@@ -54,7 +54,7 @@ def preprocess(
         if not entries:
             raise InputError(f"the corpus has no usable utterance: {first_reasons(skipped)}")
         cache = FeatureCache(manifest, hparams, tuple(entries), (*corpus.skipped, *skipped), len(store.built))
-        write_manifest(cache, text.recipe, earlier)
+        write_manifest(cache, earlier)
     except OSError as error:
         cause = "it is a file" if store.cache_folder.is_file() else error.strerror
         raise InputError(
@@ -68,7 +68,7 @@ def preprocess(
 
 
 def _prepare(
-    utterances: Sequence[Utterance], store: FeatureStore, text: KnownTexts, progress: bool
+    utterances: Sequence[Utterance], store: FeatureStore, text: TextPreprocessing, progress: bool
 ) -> list[Entry | Skipped]:
     """Each utterance's entry, or the reason why it has none. Only new work goes to the threads."""
     known = [store.recall(one.audio) for one in utterances]
@@ -76,14 +76,16 @@ def _prepare(
     def attempt(index: int) -> Entry | Skipped:
         one = utterances[index]
         try:
-            ids, dropped = text.encode(one.text)
+            ids, _, dropped = text.encode(one.text)
             mel, spec, frames = known[index] or store.get(one.audio)
         except InputError as error:
             return one.skipped_for(error)
-        return Entry(one.id, one.text, ids, frames, mel, spec, one.audio, one.english, dropped, one.speaker)
+        return Entry(
+            one.id, one.text, tuple(ids), frames, mel, spec, one.audio, one.english, dropped, one.speaker
+        )
 
     if new := [index for index, stored in enumerate(known) if stored is None]:
-        store.remove_abandoned_files()
+        remove_abandoned(store.cache_folder / store.name)
         _check_free_space([utterances[index].audio for index in new], store)
     results = iter(in_threads(attempt, new, desc="features", ncols=88, file=sys.stdout, disable=not progress))
     return [attempt(index) if stored else next(results) for index, stored in enumerate(known)]

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,8 +21,6 @@ from helpers.hparams import AUDIO_SETTINGS, Hparams
 
 RECIPE = 1
 """Raise this whenever `clip_features`, or anything that it calls, starts to give other numbers."""
-
-ABANDONED_SECONDS = 3600
 
 
 def clip_features(path: Path, audio_preprocessing: AudioPreprocessing) -> Features:
@@ -65,7 +62,7 @@ class FeatureStore:
     def get(self, clip: Path) -> Stored:
         """The clip's features, computed only if they are missing or damaged."""
         before = signature(clip)
-        digest = self.memo.get(str(clip), _clip_digest)
+        digest = self.memo.get(str(clip), clip_digest)
         if stored := self._find(digest, _frame_count):
             return stored
         features = clip_features(clip, self.audio_preprocessing)
@@ -87,17 +84,10 @@ class FeatureStore:
         """At most how much more room the clip's features take."""
         hparams = self.audio_preprocessing.hparams
         with suppress(InputError):
-            if not self._find(self.memo.get(str(clip), _clip_digest), _frame_count):
+            if not self._find(self.memo.get(str(clip), clip_digest), _frame_count):
                 frames = int(audio_info(clip).seconds * hparams.frames_per_second) + 2
                 return frames * (hparams.n_mels + hparams.n_bins) * 2 + 2 * 4096  # files fill whole blocks
         return 0
-
-    def remove_abandoned_files(self) -> None:
-        """Remove the halves that a killed process left. A recent one may be a live process's."""
-        for partial in (self.cache_folder / self.name).glob(".*.partial"):
-            with suppress(OSError):
-                if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
-                    partial.unlink()
 
     def _find(self, digest: str, count: Callable[[str], int | None] | None = None) -> Stored | None:
         mel, spec = self._names(digest)
@@ -136,7 +126,7 @@ def _frame_count(path: str) -> int | None:
     return None if features is None else len(features)
 
 
-def _clip_digest(path: str) -> str:
+def clip_digest(path: str) -> str:
     try:
         clip = Path(path)
         if not 0 < clip.stat().st_size < 2**24:

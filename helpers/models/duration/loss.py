@@ -8,18 +8,26 @@ from torch.nn.functional import cross_entropy, pad
 
 from helpers.batch import Batch
 from helpers.masks import length_mask
-from helpers.models.duration.aligner import cepstrum
-from helpers.training.weighting import share
+from helpers.models.bands import cepstrum
+from helpers.models.duration.prosody import Prosody
+from helpers.models.duration.source_filter import FORMANT_MFCCS
+from helpers.models.layers import weighted_std
+from helpers.training.strategy.micro_batches import share
 
+# The spectrogram leads. The others are scaled down from units that are larger: octaves, nats and frames.
 WEIGHTS = {
-    "mel": 1.0,
-    "detail": 1.0,
-    "pitch": 0.15,
-    "alignment": 0.1,
-    "ear": 0.05,
-    "clarity": 0.03,
+    "mel": 1.0,  # L1
+    "detail": 1.0,  # L1 on what L1 alone blurs
+    "pitch": 0.15,  # log F0, where the recording is voiced
+    "alignment": 0.1,  # the aligner's negative log-likelihood
+    "classifier": 0.05,  # the phoneme classifier on the recordings, which trains the classifier
+    "clarity": 0.03,  # the same on the prediction, which trains the voice
     "duration": 0.02,
+    "energy": 0.2,
+    "f0_std": 0.05,
+    "contour": 0.01,  # log F0 in every frame, so that the contour stays sensible between voiced stretches
 }
+FORMANT_WEIGHT = 0.3  # within "detail": an MFCC gathers the errors of all bands, so it is the larger number
 
 
 class DurationOutput(NamedTuple):
@@ -29,13 +37,15 @@ class DurationOutput(NamedTuple):
     alignment_cost: Tensor  # (batch, frames): how badly each frame fits the state that the aligner gave it
     log_durations: Tensor  # (batch, states), predicted
     durations: Tensor  # (batch, states) frames, from the aligner
-    is_state: Tensor  # (batch, states): False at padding, and where no pause can be
-    pitch: Tensor  # (batch, frames) octaves, predicted
-    true_pitch: Tensor  # (batch, frames) octaves, from the tracker
-    voiced: Tensor  # (batch, frames): from 0 to 1, how clearly the recording has a pitch
-    phonemes: Tensor  # (batch, frames): what each frame should be called, from the aligner
-    heard_in_recording: Tensor  # (batch, frames, phonemes): the classifier's logits
-    heard_in_voice: Tensor  # the same, for `mels`
+    state_mask: Tensor  # (batch, states): False at padding, and where no pause can be
+    log_f0: Tensor  # (batch, frames), predicted
+    prosody: Prosody | None  # if the model has a prosody predictor
+    true_log_f0: Tensor  # (batch, frames), from the tracker
+    true_voicing: Tensor  # (batch, frames): from 0 to 1, how clearly the recording has an F0
+    true_energy: Tensor  # (batch, frames)
+    labels: Tensor  # (batch, frames): each frame's phoneme, from the aligner
+    logits_of_recording: Tensor  # (batch, frames, classes), from the phoneme classifier
+    logits_of_prediction: Tensor  # the same, for `mels`
 
 
 class DurationLoss(nn.Module):
@@ -50,29 +60,36 @@ class DurationLoss(nn.Module):
 
     def parts(self, output: DurationOutput, batch: Batch) -> dict[str, Tensor]:
         """The terms of the sum, by name."""
-        real = length_mask(batch.mel_lengths, batch.mels.size(1))
-        error = (output.mels - batch.mels) * real[:, :, None]
+        mask = length_mask(batch.mel_lengths, batch.mels.size(1))
+        error = (output.mels - batch.mels) * mask[:, :, None]
+        f0_error = (output.log_f0 - output.true_log_f0).abs()
         for_each_frame = {
             "mel": error.abs().mean(dim=2),
             "detail": detail_error(error),
-            "pitch": output.voiced * (output.pitch - output.true_pitch).abs(),
+            "pitch": output.true_voicing * f0_error,
             "alignment": output.alignment_cost,
-            "ear": cross_entropy(output.heard_in_recording.mT, output.phonemes, reduction="none"),
-            "clarity": cross_entropy(output.heard_in_voice.mT, output.phonemes, reduction="none"),
+            "classifier": cross_entropy(output.logits_of_recording.mT, output.labels, reduction="none"),
+            "clarity": cross_entropy(output.logits_of_prediction.mT, output.labels, reduction="none"),
         }
-        parts = {name: share("frames") * values[real].mean() for name, values in for_each_frame.items()}
-        miscounts = count_error(output.log_durations, output.durations)
-        parts["duration"] = share("states") * miscounts[output.is_state].mean()
+        if output.prosody is not None:
+            true_std = weighted_std(output.true_log_f0, output.true_voicing)
+            for_each_frame["energy"] = (output.prosody.energy - output.true_energy).abs()
+            for_each_frame["f0_std"] = output.true_voicing * (output.prosody.f0_std - true_std).abs()
+            for_each_frame["contour"] = f0_error
+        parts = {name: share("frames") * values[mask].mean() for name, values in for_each_frame.items()}
+        duration_errors = poisson_loss(output.log_durations, output.durations)
+        parts["duration"] = share("states") * duration_errors[output.state_mask].mean()
         return {name: self.weights[name] * value for name, value in parts.items()}
 
 
 def detail_error(error: Tensor) -> Tensor:
-    """The part of a (batch, frames, n_mels) error that blurs: in changes over time, and in the formants."""
+    """The part of a (batch, frames, n_mels) error that blurs: in the deltas, and in the formants."""
     padded = pad(error, (0, 0, 1, 1))
-    over_time = (padded[:, 2:] - padded[:, :-2]).abs().mean(dim=2)
-    return over_time + 0.3 * cepstrum(error, 20)[:, :, 1:].abs().mean(dim=2)
+    in_deltas = (padded[:, 2:] - padded[:, :-2]).abs().mean(dim=2)
+    in_formants = cepstrum(error, FORMANT_MFCCS.stop)[:, :, 1:].abs().mean(dim=2)  # the first is the level
+    return in_deltas + FORMANT_WEIGHT * in_formants
 
 
-def count_error(log_predicted: Tensor, counts: Tensor) -> Tensor:
-    """The Poisson loss, which is 0 at a perfect guess. It aims at the mean, so the tempo comes out right."""
+def poisson_loss(log_predicted: Tensor, counts: Tensor) -> Tensor:
+    """0 at a perfect guess. It aims at the mean, where a loss on logarithms would make speech too quick."""
     return log_predicted.exp() - counts * (1 + log_predicted) + torch.xlogy(counts, counts)

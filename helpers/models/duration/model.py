@@ -1,7 +1,12 @@
-"""A duration model: decide how long each phoneme lasts, then draw every frame at once."""
+"""A duration model, after FastPitch (Łańcucki, 2021): predict durations, F0 and energy, then all frames.
+
+It differs in three ways. Convolutions take the place of Transformers, since minutes of speech are too few
+for those. It learns its own alignment. And it predicts a spectral envelope, over which a formula lays the
+harmonics.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,31 +15,43 @@ from helpers.batch import Batch
 from helpers.hparams import Hparams
 from helpers.masks import length_mask
 from helpers.models.acoustic import AcousticModel, Criterion, Generated, specs_of
-from helpers.models.duration import prosody
-from helpers.models.duration.aligner import STATES, Aligner, pauses
-from helpers.models.duration.classifier import PhonemeClassifier, frame_phonemes
-from helpers.models.duration.harmonics import PitchTracker
+from helpers.models.duration.aligner import Aligner
+from helpers.models.duration.classifier import PhonemeClassifier
 from helpers.models.duration.loss import DurationLoss, DurationOutput
-from helpers.models.duration.monotonic import state_of_frames
 from helpers.models.duration.parts import FrameDecoder, PhonemeEncoder
 from helpers.models.duration.phonemes import Phonemes, PhonemeTable
+from helpers.models.duration.prosody import PROSODY_SIZE, ProsodyPredictor, frame_energy, scale_variance
 from helpers.models.duration.sizes import PRESETS, DurationSizes
 from helpers.models.duration.source_filter import Frames, SourceFilter
-from helpers.models.pitch import buzz_spectrogram, track_pitch
+from helpers.models.duration.states import (
+    STATES,
+    frame_labels,
+    round_durations,
+    state_masks,
+    state_symbols,
+    symbol_path,
+)
+from helpers.models.f0 import track_f0
 from helpers.models.presets import preset_sizes
-from helpers.models.speakers import Speaker, speaker_embedding, spoken_by
+from helpers.models.speakers import Speaker, speaker_embedding
 from helpers.text.preprocessing import TextPreprocessing
 from helpers.training.muon import Muon
-from helpers.training.weighting import share
 
-SHORTEST_PAUSE = 0.05  # seconds; a shorter one would sound like a stop consonant
-LONGEST_STATE = 1.0  # seconds, so that even an untrained model ends
+LEARNING_RATE, WEIGHT_DECAY = 5e-3, 0.1  # the decay is strong, since a run sees each clip many times
+
+
+class SpeakerShifts(NamedTuple):
+    """What tells one speaker from another. With a single speaker, all are 0."""
+
+    timbre: Tensor | float = 0  # added to each state's vector
+    tempo: Tensor | float = 0  # added to the log durations
+    prosody: Tensor | float = 0  # added to the prosody predictor's input
 
 
 class DurationModel(AcousticModel):
     """An aligner, a text encoder with a duration predictor, and a parallel decoder."""
 
-    presets, default_preset = PRESETS, "natural"  # the default is train_voice's
+    presets = PRESETS
     # Trimming at 30 dB cuts into a soft first consonant, which would teach the model a wrong ㅅ or ㅎ.
     default_hparams = Hparams(pronounce=True, trim_db=40)
     adjustable = True
@@ -42,7 +59,7 @@ class DurationModel(AcousticModel):
     def __init__(
         self,
         hparams: Hparams | None = None,
-        preset: str | DurationSizes = "small",
+        preset: str | DurationSizes = "natural",
         *,
         encoder: nn.Module | None = None,
         decoder: nn.Module | None = None,
@@ -50,18 +67,16 @@ class DurationModel(AcousticModel):
         super().__init__(hparams := hparams or self.default_hparams)
         self.sizes = sizes = preset_sizes(preset, PRESETS)
         self.table = table = PhonemeTable(TextPreprocessing(hparams).language)
-        # These three are used only to train. Stored voices know the classifier as "ear".
-        self.aligner, self.tracker = Aligner(table.rows.size(1)), PitchTracker(hparams)
-        self.ear = PhonemeClassifier(len(table.names))
+        self.aligner = Aligner(table.rows.size(1))  # only for training, as is the classifier
+        self.phoneme_classifier = PhonemeClassifier(len(table.names))
         self.encoder = PhonemeEncoder(sizes, table) if encoder is None else encoder
         self.decoder = FrameDecoder(hparams, sizes) if decoder is None else decoder
-        self.source_filter = SourceFilter(hparams, self.tracker.pitches)
-        self.prosody = prosody.Prosody(hparams, sizes, table) if sizes.prosody_layers else None
-        self.speaker_embedding = speaker_embedding(
-            hparams.speakers, sizes.decoder + STATES + (prosody.SIZE if self.prosody else 0)
-        )
+        self.prosody = ProsodyPredictor(hparams, sizes, table) if sizes.prosody_layers else None
+        self.source_filter = SourceFilter(hparams, glides=self.prosody is not None)
+        speaker_size = sizes.decoder + STATES + (PROSODY_SIZE if self.prosody else 0)
+        self.speaker_embedding = speaker_embedding(hparams.speakers, speaker_size)
         if self.prosody:
-            self.longest_sentence = 300  # a tune runs through the whole sentence
+            self.longest_sentence = 300  # intonation runs through the whole sentence
         else:
             self.default_vocoder = "griffin-lim"
 
@@ -73,29 +88,61 @@ class DurationModel(AcousticModel):
         mel_lengths: Tensor,
         specs: Tensor,
         speakers: Sequence[Speaker] | None = None,
+        precomputed: dict[str, Tensor] | None = None,
     ) -> DurationOutput:
-        """Training: the recording says how long each phoneme lasts and what its pitch is."""
-        phonemes = self.table(texts, text_lengths)
+        """Training, by teacher forcing: durations, F0 and energy are the recording's."""
         with torch.autocast(mels.device.type, enabled=False):  # both compare sums that differ very little
+            targets = precomputed or self.analyse(texts, text_lengths, specs, mel_lengths)
+            phonemes = Phonemes.among(targets)
             durations, alignment_cost = self.aligner(phonemes, mels, mel_lengths)
-            true_pitch, voiced = self.track(specs, mel_lengths)
-            combs = self.combs(true_pitch, mel_lengths)
-        states, log_durations = self._encode(phonemes, speakers)
-        frames = self._decode(phonemes, states, durations, speakers, recording=(mels, true_pitch))
-        predicted = self.source_filter.mels(frames._replace(pitch=true_pitch), combs)
+        log_f0, energy, length = targets["log_f0"], frame_energy(mels, self.hparams), mels.size(1)
+
+        speaker = self.speaker_shifts(speakers, phonemes)
+        states, log_durations = self.encode(phonemes, speaker)
+        if self.prosody:
+            prosody = self.prosody(phonemes, durations, length, speaker.prosody)
+            condition = self.prosody.embed(log_f0, energy, length_mask(mel_lengths, length))
+            frames = self.decoder(states, durations, length, condition)._replace(log_f0=prosody.log_f0)
+        else:
+            prosody, frames = None, self.decoder(states, durations, length)
+        predicted = self.source_filter.mels(frames, targets["excitation"])
+
         return DurationOutput(
             mels=predicted,
             alignment_cost=alignment_cost,
             log_durations=log_durations,
             durations=durations,
-            is_state=pauses(phonemes)[1],
-            pitch=frames.pitch,
-            true_pitch=true_pitch,
-            voiced=voiced,
-            phonemes=frame_phonemes(phonemes, durations, mels.size(1), len(self.table.names)),
-            heard_in_recording=self.ear(mels, mel_lengths),
-            heard_in_voice=self.ear.judge(predicted, mel_lengths),
+            state_mask=state_masks(phonemes).allowed,
+            log_f0=frames.log_f0,
+            prosody=prosody,
+            true_log_f0=log_f0,
+            true_voicing=targets["voicing"],
+            true_energy=energy,
+            labels=frame_labels(phonemes, durations, length, len(self.table.names)),
+            logits_of_recording=self.phoneme_classifier(mels, mel_lengths),
+            logits_of_prediction=self.phoneme_classifier.frozen(predicted, mel_lengths),
         )
+
+    def predict(
+        self, phonemes: Phonemes, speed: Any = 1.0, speakers: Sequence[Speaker] | Tensor | None = None
+    ) -> tuple[Frames, Tensor]:
+        """Inference: each frame's envelope, voicing and F0, and each state's duration. It can be traced."""
+        speaker = self.speaker_shifts(speakers, phonemes)
+        states, log_durations = self.encode(phonemes, speaker)
+        durations = round_durations(log_durations.exp(), phonemes, speed, self.hparams.frames_per_second)
+        length: Any = durations.sum(dim=1).max()
+        length = length if torch.jit.is_tracing() else int(length)  # a trace would keep an int for good
+        if not self.prosody:
+            return self.decoder(states, durations, length), durations
+
+        mask = length_mask(durations.sum(dim=1), length)
+        prosody = self.prosody(phonemes, durations, length, speaker.prosody)
+        frames = self.decoder(
+            states, durations, length, self.prosody.embed(prosody.log_f0, prosody.energy, mask)
+        )
+        # Only the excitation gets the scaled contour. Given it, the decoder would bend the phonemes to match.
+        frames = frames._replace(log_f0=scale_variance(prosody, mask))
+        return self.source_filter.sharpen(frames, mask), durations
 
     @torch.no_grad()
     def generate(
@@ -106,16 +153,29 @@ class DurationModel(AcousticModel):
         pitch: float = 0.0,
         speakers: Sequence[Speaker] | None = None,
     ) -> Generated:
-        """Speaking: durations and pitch are the model's own, at `speed` and `pitch` semitones higher."""
+        """Speak at `speed`, and `pitch` semitones higher."""
         phonemes = self.table(texts, text_lengths)
-        states, log_durations = self._encode(phonemes, speakers)
-        durations = self.whole_frames(log_durations.exp(), phonemes, speed)
+        frames, durations = self.predict(phonemes, speed, speakers)
+        frames = frames._replace(log_f0=frames.log_f0 + pitch / 12)
         lengths = durations.sum(dim=1)
-        frames = self._decode(phonemes, states, durations, speakers)
-        frames = frames._replace(pitch=frames.pitch + pitch / 12)
-        mels, specs = self.source_filter(frames, self.combs(frames.pitch, lengths))
+        mels, specs = self.source_filter(frames, lengths)
         path = symbol_path(phonemes, durations, mels.size(1), texts.size(1))
-        return Generated(mels, specs, lengths, torch.ones_like(lengths, dtype=torch.bool), path)
+        return Generated(
+            mels, specs, lengths, torch.ones_like(lengths, dtype=torch.bool), path, frames.log_f0
+        )
+
+    def encode(self, phonemes: Phonemes, speaker: SpeakerShifts) -> tuple[Tensor, Tensor]:
+        states, log_durations = self.encoder(phonemes)
+        return states + speaker.timbre, log_durations + speaker.tempo
+
+    def speaker_shifts(
+        self, speakers: Sequence[Speaker] | Tensor | None, phonemes: Phonemes
+    ) -> SpeakerShifts:
+        if self.speaker_embedding is None:
+            return SpeakerShifts()
+        vector, size = self.speaker_embedding(speakers), self.sizes.decoder
+        tempo = vector[:, 0, size : size + STATES].repeat(1, phonemes.features.size(1))
+        return SpeakerShifts(vector[:, :, :size], tempo, vector[:, :, size + STATES :])
 
     @torch.no_grad()
     def align(self, texts: Tensor, text_lengths: Tensor, mels: Tensor, mel_lengths: Tensor) -> Tensor:
@@ -124,99 +184,31 @@ class DurationModel(AcousticModel):
         durations, _ = self.aligner(phonemes, mels, mel_lengths)
         return torch.zeros_like(texts).scatter_add(1, state_symbols(phonemes), durations)
 
+    def analyse(
+        self, texts: Tensor, text_lengths: Tensor, specs: Tensor, lengths: Tensor
+    ) -> dict[str, Tensor]:
+        """What training needs of a batch that no weight changes: its phonemes, F0 and excitation."""
+        log_f0, voicing = specs.new_zeros(2, *specs.shape[:2])
+        for row, frames in enumerate(lengths.tolist()):  # alone, or padding would draw a contour's end aside
+            log_f0[row, :frames], voicing[row, :frames] = track_f0(specs[None, row, :frames], self.hparams)
+        excitation = self.source_filter.mel_excitation(log_f0, lengths)
+        phonemes = self.table(texts, text_lengths)
+        return phonemes._asdict() | {"log_f0": log_f0, "voicing": voicing, "excitation": excitation}
+
+    def precompute(self, batch: Batch) -> dict[str, Tensor]:
+        return self.analyse(batch.texts, batch.text_lengths, specs_of(batch), batch.mel_lengths)
+
+    def teacher_forced(self, batch: Batch) -> DurationOutput:
+        inputs = batch.texts, batch.text_lengths, batch.mels, batch.mel_lengths, specs_of(batch)
+        return self(*inputs, batch.speakers, batch.precomputed)
+
     def loss(self, batch: Batch, criterion: Criterion | None = None) -> Tensor:
-        return self.loss_and_mels(batch, criterion)[0]
-
-    def loss_and_mels(self, batch: Batch, criterion: Criterion | None = None) -> tuple[Tensor, Tensor]:
-        output = self(
-            batch.texts,
-            batch.text_lengths,
-            batch.mels,
-            batch.mel_lengths,
-            specs_of(batch),
-            **spoken_by(self, batch.speakers),
-        )
-        loss, frames = (criterion or DurationLoss())(output, batch), batch.mels.size(1)
-        if self.prosody:
-            phonemes = self.table(batch.texts, batch.text_lengths)
-            curves = self.prosody(phonemes, output.durations, frames, self._manner(batch.speakers))
-            energy = prosody.energy_of(batch.mels, self.hparams)
-            error = prosody.prosody_error(curves, output.true_pitch, output.voiced, energy)
-            loss = loss + share("frames") * error[length_mask(batch.mel_lengths, frames)].mean()
-        return loss, output.mels
-
-    def track(self, specs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """A recording's pitch, and how voiced it is: as one curve with prosody, else frame by frame."""
-        if not self.prosody:
-            return self.tracker(specs, lengths)
-        return track_pitch(specs * length_mask(lengths, specs.size(1))[:, :, None], self.hparams)
-
-    def combs(self, pitch: Tensor, lengths: Tensor) -> Tensor | None:
-        return buzz_spectrogram(pitch, lengths, self.hparams) if self.prosody else None
+        return (criterion or DurationLoss())(self.teacher_forced(batch), batch)
 
     def loss_counts(self, batch: Batch) -> dict[str, int]:
-        _, is_state = pauses(self.table(batch.texts, batch.text_lengths))
-        return super().loss_counts(batch) | {"states": int(is_state.sum())}
+        known = batch.precomputed
+        phonemes = Phonemes.among(known) if known else self.table(batch.texts, batch.text_lengths)
+        return super().loss_counts(batch) | {"states": int(state_masks(phonemes).allowed.sum())}
 
     def configure_optimizer(self, fine_tuning: bool = False) -> torch.optim.Optimizer:
-        return Muon(self, self.hparams.learning_rate or 5e-3, weight_decay=0.1)
-
-    def _encode(self, phonemes: Phonemes, speakers: Sequence[Speaker] | None) -> tuple[Tensor, Tensor]:
-        """With several speakers, each shifts the states' vectors, and has a tempo of their own."""
-        states, log_durations = self.encoder(phonemes)
-        if self.speaker_embedding is None:
-            return states, log_durations
-        vector, size = self.speaker_embedding(speakers), self.sizes.decoder
-        sound, tempo = vector[:, :, :size], vector[:, :, size : size + STATES]
-        return states + sound, log_durations + tempo[:, 0].repeat(1, states.size(1) // STATES)
-
-    def _manner(self, speakers: Sequence[Speaker] | None) -> Tensor | float:
-        if self.speaker_embedding is None:
-            return 0
-        return 3 * self.speaker_embedding(speakers)[:, :, -prosody.SIZE :]
-
-    def _decode(
-        self,
-        phonemes: Phonemes,
-        states: Tensor,
-        durations: Tensor,
-        speakers: Sequence[Speaker] | None,
-        recording: tuple[Tensor, Tensor] | None = None,
-    ) -> Frames:
-        """With prosody, the decoder hears a pitch and an energy: the `recording`'s, or predicted ones."""
-        size: Any = recording[0].size(1) if recording else durations.sum(dim=1).max()
-        size = size if torch.jit.is_tracing() else int(size)  # a trace would keep an int for good
-        if not self.prosody:
-            return self.decoder(states, durations, size)
-        real = length_mask(durations.sum(dim=1), size)
-        curves = self.prosody(phonemes, durations, size, self._manner(speakers))
-        if recording:
-            heard = self.prosody.heard(recording[1], prosody.energy_of(recording[0], self.hparams), real)
-            return self.decoder(states, durations, size, heard)._replace(pitch=curves.pitch)
-        # Only the buzz follows the widened tune. Told of it, the decoder would bend the phonemes to match.
-        frames = self.decoder(states, durations, size, self.prosody.heard(curves.pitch, curves.energy, real))
-        return self.source_filter.sharpen(frames._replace(pitch=prosody.enliven(curves, real)), real)
-
-    def whole_frames(self, durations: Tensor, sounds: Phonemes, speed: float) -> Tensor:
-        """Round (batch, states) durations. No phoneme is left without a frame, so none can be skipped."""
-        pause, allowed = pauses(sounds)
-        rate = self.hparams.frames_per_second
-        durations = durations.nan_to_num().clamp(max=LONGEST_STATE * rate)
-        durations = durations * (allowed & (~pause | (durations > SHORTEST_PAUSE * rate))) / speed
-        middle = torch.arange(durations.size(1), device=durations.device) % STATES == 1
-        durations = durations.clamp(min=(allowed & middle) * 1.001)
-        # Rounding the ends keeps errors from adding up. The sum is the CPU's, since MPS has no float64.
-        ends = durations.cpu().double().cumsum(dim=1).round().long().to(durations.device)
-        return ends.diff(prepend=torch.zeros_like(ends[:, :1]))
-
-
-def state_symbols(phonemes: Phonemes) -> Tensor:
-    """(batch, states): where in the text each state belongs. A pause belongs to what follows its letter."""
-    pause, allowed = pauses(phonemes)
-    return phonemes.symbols.repeat_interleave(STATES, dim=1) + (pause & allowed)
-
-
-def symbol_path(phonemes: Phonemes, durations: Tensor, frames: int, symbols: int) -> Tensor:
-    """The alignment in the form of Tacotron's attention, all ones and zeros: (batch, frames, symbols)."""
-    path = state_symbols(phonemes).gather(1, state_of_frames(durations, frames))
-    return nn.functional.one_hot(path, symbols).float()
+        return Muon(self, self.hparams.learning_rate or LEARNING_RATE, WEIGHT_DECAY)

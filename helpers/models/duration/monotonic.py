@@ -45,10 +45,3 @@ def walk_back(best: np.ndarray, jump_cost: np.ndarray, states: int) -> np.ndarra
         else:
             path.append(state - 1 if step > stay else state)
     return np.bincount(path, minlength=len(jump_cost))
-
-
-def state_of_frames(durations: Tensor, frames: int) -> Tensor:
-    """(batch, states) durations -> (batch, frames): each frame's state. Padding takes the last column."""
-    ends = durations.cumsum(dim=1).clamp(max=frames)
-    ending = ends.new_zeros(len(ends), frames + 1).scatter_add(1, ends, torch.ones_like(ends))
-    return ending[:, :-1].cumsum(dim=1).clamp(max=durations.size(1) - 1)

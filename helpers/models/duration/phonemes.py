@@ -1,21 +1,20 @@
-"""From symbol ids to the phonemes that a duration model reads, each with its features and its place."""
+"""From symbol ids to the phonemes that a duration model reads, each with its features and its context."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from helpers.text.korean.language import Korean
 from helpers.text.language import Language, Syllable
 from helpers.text.symbols import EOS, PAD, PUNCTUATION
 
 SILENCE = "|"
 
 
-class Place(NamedTuple):
+class Context(NamedTuple):
     """Where a phoneme stands. The same phoneme is longer at the end of a phrase, and rises before a `?`."""
 
     starts_word: bool = False
@@ -33,21 +32,28 @@ class Phonemes(NamedTuple):
     """A batch of sentences. Each begins and ends with a silence, and is padded with zeros."""
 
     features: Tensor  # (batch, phonemes, columns): a row of the PhonemeTable
-    places: Tensor  # (batch, phonemes, fields of Place)
+    context: Tensor  # (batch, phonemes, fields of Context)
     symbols: Tensor  # (batch, phonemes): the position in the text of the letter that each came from
-    lengths: Tensor  # (batch,)
+
+    @classmethod
+    def among(cls, tensors: Mapping[str, Tensor]) -> "Phonemes":
+        return cls(*(tensors[name] for name in cls._fields))
+
+    @property
+    def lengths(self) -> Tensor:
+        return (self.features.sum(dim=2) > 0).sum(dim=1)
 
     @property
     def starts_word(self) -> Tensor:
-        return self.places[..., Place._fields.index("starts_word")] > 0
+        return self.context[..., Context._fields.index("starts_word")] > 0
 
     @property
     def ends_word(self) -> Tensor:
-        return self.places[..., Place._fields.index("ends_word")] > 0
+        return self.context[..., Context._fields.index("ends_word")] > 0
 
 
 class PhonemeTable:
-    """A row of ones and zeros for each phoneme of a language: first its name, then its features."""
+    """A row of ones and zeros for each phoneme of a language: its one-hot id, then its features."""
 
     def __init__(self, language: Language) -> None:
         features = {
@@ -63,22 +69,22 @@ class PhonemeTable:
         rows = zip(texts.tolist(), text_lengths.tolist(), strict=True)
         sentences = [read_phonemes(ids[:length], self.language) for ids, length in rows]
         features = [self.rows[[self.names.index(name) for name, _, _ in each]] for each in sentences]
-        places = [torch.tensor([place for _, place, _ in each], dtype=torch.float32) for each in sentences]
+        context = [torch.tensor([flags for _, flags, _ in each], dtype=torch.float32) for each in sentences]
         symbols = [torch.tensor([position for _, _, position in each]) for each in sentences]
         padded = (
-            pad_sequence(each, batch_first=True).to(texts.device) for each in (features, places, symbols)
+            pad_sequence(each, batch_first=True).to(texts.device) for each in (features, context, symbols)
         )
-        return Phonemes(*padded, text_lengths.new_tensor([len(each) for each in sentences]))  # type: ignore[call-arg]
+        return Phonemes(*padded)
 
 
-def read_phonemes(ids: list[int], language: Language = Korean()) -> list[tuple[str, Place, int]]:  # noqa: B008
-    """One sentence as (phoneme, its place, the position of its letter)."""
-    found = [(SILENCE, Place(), 0)]
+def read_phonemes(ids: list[int], language: Language) -> list[tuple[str, Context, int]]:
+    """One sentence as (phoneme, its context, the position of its letter)."""
+    found = [(SILENCE, Context(), 0)]
     for start, syllables, marks in _words("".join(language.symbols[index] for index in ids), language):
         for number, syllable in enumerate(syllables, start=1):
             first, last = number == 1, number == len(syllables)
             for count, (phoneme, position) in enumerate(syllable, start=1):
-                place = Place(
+                context = Context(
                     starts_word=first and count == 1,
                     ends_word=last and count == len(syllable),
                     starts_syllable=count == 1,
@@ -89,8 +95,8 @@ def read_phonemes(ids: list[int], language: Language = Korean()) -> list[tuple[s
                     before_question=last and "?" in marks,
                     in_last_word=bool(marks),
                 )
-                found.append((phoneme, place, start + position))
-    return [*found, (SILENCE, Place(), len(ids) - 1)]
+                found.append((phoneme, context, start + position))
+    return [*found, (SILENCE, Context(), len(ids) - 1)]
 
 
 def _words(text: str, language: Language) -> Iterator[tuple[int, list[Syllable], str]]:

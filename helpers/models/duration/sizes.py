@@ -14,8 +14,8 @@ class DurationSizes:
     decoder: int = 160
     decoder_layers: int = 3
     dropout: float = 0.2  # in the encoder
-    name_dropout: float = 0.4  # how often a phoneme is known by its features alone
-    prosody_layers: int = 0  # 0 leaves the pitch to the decoder, and the envelope unsharpened
+    name_dropout: float = 0.4  # how often a phoneme loses its one-hot id, and is known by its features alone
+    prosody_layers: int = 0  # 0 leaves F0 to the decoder, and the envelope unsharpened
 
     def __post_init__(self) -> None:
         check_sizes(self)

@@ -1,4 +1,4 @@
-"""Speech as a source (buzz and hiss) shaped by a filter (the mouth). It has nothing to learn."""
+"""The source-filter model: an excitation, shaped by the vocal tract's envelope. It has nothing to learn."""
 
 from typing import NamedTuple
 
@@ -8,79 +8,102 @@ from torchaudio.functional import create_dct
 
 from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.hparams import Hparams
-from helpers.models.bands import band_centres, interpolation
-from helpers.models.duration.harmonics import comb
-from helpers.models.pitch import STEPS_PER_OCTAVE, to_hertz
+from helpers.models.bands import POWER_DB_PER_LOG, band_centres, band_sums, interpolation
+from helpers.models.excitation import harmonic_comb, pulse_spectrogram
+from helpers.models.f0 import OCTAVES, STEPS_PER_OCTAVE, to_hertz
 
-VOICING_BANDS = 8
-FORMANTS = slice(4, 20)  # the cepstra that hold an envelope's peaks: slower ones are its tilt
-PEAKS, DIPS = 0.15, 0.6  # how much sharpening adds to each
+VOICING_BANDS = 8  # enough for a z, which is periodic below and aperiodic above
+NOISE_FLOOR = 0.001  # 60 dB down, so that the dips between harmonics have a logarithm
+
+FORMANT_MFCCS = slice(4, 20)  # these hold an envelope's peaks: lower ones are its tilt
+# What sharpening adds to each. More raises the naturalness score, and costs similarity and clarity.
+PEAK_GAIN, DIP_GAIN = 0.15, 0.6
+PERIODIC_BIAS = 4.5  # in sharpening the voicing, a doubtful band leans towards periodic
+LARGEST_NOISE_CUT = 10  # 20 dB: a voice with no noise at all sounds like a machine
 
 
 class Frames(NamedTuple):
     envelope: Tensor  # (batch, frames, n_mels): a mel spectrogram without its harmonics
-    voicing: Tensor  # (batch, frames, VOICING_BANDS): from 0, all hiss, to 1, all buzz
-    pitch: Tensor  # (batch, frames): octaves above LOWEST_HZ
+    voicing: Tensor  # (batch, frames, VOICING_BANDS): from 0, aperiodic, to 1, periodic
+    log_f0: Tensor  # (batch, frames)
 
 
 class SourceFilter(nn.Module):
-    """Lays a comb of harmonics over an envelope. Left to draw them itself, a model blurs them away."""
+    """Lays the harmonics over an envelope. Left to predict them itself, a model blurs them away.
 
-    mel_combs: Tensor
+    With `glides` they are those of a pulse train that follows the contour. Without, each frame's are steady.
+    """
+
     voicing_to_mels: Tensor
     mels_to_bins: Tensor
     band_gains: Tensor
     bins_to_mels: Tensor
-    cosines: Tensor
+    dct: Tensor
 
-    def __init__(self, hparams: Hparams, pitches: Tensor) -> None:
+    def __init__(self, hparams: Hparams, glides: bool) -> None:
         super().__init__()
-        self.hparams = hparams
-        self.units_per_db = hparams.max_abs_value / (hparams.ref_level_db - hparams.min_level_db)
-        filters = AudioPreprocessing(hparams).mel_filters
-        gains = filters.sum(dim=0).clamp(min=1e-4)
+        self.hparams, self.glides = hparams, glides
+        filters, n_mels = AudioPreprocessing(hparams).mel_filters, hparams.n_mels
         tables = {
-            "mel_combs": comb(pitches, hparams) @ filters / gains,
-            "voicing_to_mels": interpolation(
-                torch.linspace(0, hparams.n_mels - 1, VOICING_BANDS), hparams.n_mels
-            ),
+            "voicing_to_mels": interpolation(torch.linspace(0, n_mels - 1, VOICING_BANDS), n_mels),
             "mels_to_bins": interpolation(band_centres(filters), hparams.n_bins),
-            "band_gains": 20 * gains.log10() * self.units_per_db,
-            "bins_to_mels": filters / gains,
-            "cosines": create_dct(min(FORMANTS.stop, hparams.n_mels), hparams.n_mels, "ortho"),
+            "band_gains": 20 * band_sums(filters).log10() / hparams.db_per_unit,
+            "bins_to_mels": filters / band_sums(filters),
+            "dct": create_dct(min(FORMANT_MFCCS.stop, n_mels), n_mels, "ortho"),
         }
         for name, table in tables.items():
             self.register_buffer(name, table, persistent=False)
 
-    def mels(self, frames: Frames, combs: Tensor | None = None) -> Tensor:
-        """(batch, frames, n_mels), normalised. Without `combs`, each frame has that of a steady pitch."""
-        index = (frames.pitch * STEPS_PER_OCTAVE).round().long().clamp(0, len(self.mel_combs) - 1)
-        mel_combs = self.mel_combs[index] if combs is None else combs @ self.bins_to_mels
-        return frames.envelope + self.source(frames.voicing @ self.voicing_to_mels, mel_combs)
-
-    def forward(self, frames: Frames, combs: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, frames: Frames, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """The mel and the linear spectrogram, normalised."""
+        if self.glides:
+            excitation = pulse_spectrogram(frames.log_f0, lengths, self.hparams)
+            mel_excitation = excitation @ self.bins_to_mels
+        else:
+            excitation = harmonic_comb(to_hertz(frames.log_f0), self.hparams)
+            mel_excitation = self.mel_excitation(frames.log_f0, lengths)
         envelope = (frames.envelope - self.band_gains) @ self.mels_to_bins
         voicing = frames.voicing @ self.voicing_to_mels @ self.mels_to_bins
-        source = self.source(voicing, comb(to_hertz(frames.pitch), self.hparams) if combs is None else combs)
-        return self.mels(frames, combs), envelope + source
+        return self.mels(frames, mel_excitation), envelope + self.source(voicing, excitation)
 
-    def sharpen(self, frames: Frames, real: Tensor) -> Frames:
-        """Undo what averaging does: it wears down the envelope's peaks and dips, and mixes hiss into buzz."""
-        envelope, formants = frames.envelope, self.cosines[:, FORMANTS]
-        share = (real / real.sum(dim=1, keepdim=True))[:, :, None]
-        ripple = (envelope - (envelope * share).sum(dim=1, keepdim=True)) @ formants @ formants.T
-        sharper = envelope + ripple * torch.where(ripple > 0, PEAKS, DIPS)
+    def mel_excitation(self, log_f0: Tensor, lengths: Tensor) -> Tensor:
+        """The periodic excitation's magnitudes: (batch, frames) -> (batch, frames, n_mels)."""
+        bins_to_mels = self.bins_to_mels.to(log_f0.device)
+        if self.glides:
+            return pulse_spectrogram(log_f0, lengths, self.hparams) @ bins_to_mels
+        steps = (log_f0 * STEPS_PER_OCTAVE).round().clamp(0, OCTAVES * STEPS_PER_OCTAVE - 1)
+        return harmonic_comb(to_hertz(steps / STEPS_PER_OCTAVE), self.hparams) @ bins_to_mels
+
+    def mels(self, frames: Frames, mel_excitation: Tensor) -> Tensor:
+        """(batch, frames, n_mels), normalised. In decibels, filtering is just adding the envelope."""
+        return frames.envelope + self.source(frames.voicing @ self.voicing_to_mels, mel_excitation)
+
+    def source(self, voicing: Tensor, periodic: Tensor) -> Tensor:
+        """Mixed excitation, normalised: the `periodic` magnitudes, and noise, whose magnitudes are all 1."""
+        voicing = voicing.float()
+        mixed = voicing * periodic + (1 - voicing) + NOISE_FLOOR
+        return 20 * mixed.log10() / self.hparams.db_per_unit
+
+    def sharpen(self, frames: Frames, mask: Tensor) -> Frames:
+        """A post-filter against over-smoothing, which wears formants down and mixes noise into vowels."""
+        envelope = self.sharpen_formants(frames.envelope, mask)
+        return frames._replace(envelope=envelope, voicing=sharpen_voicing(frames.voicing))
+
+    def sharpen_formants(self, envelope: Tensor, mask: Tensor) -> Tensor:
+        weights = (mask / mask.sum(dim=1, keepdim=True))[:, :, None]
+        mean, basis = (envelope * weights).sum(dim=1, keepdim=True), self.dct[:, FORMANT_MFCCS]
+        formants = (envelope - mean) @ basis @ basis.T
+        sharper = envelope + formants * torch.where(formants > 0, PEAK_GAIN, DIP_GAIN)
         # Each band keeps its power over the sentence, since that is much of what makes a voice someone's.
-        nepers = 1 / (4.343 * self.units_per_db)
+        to_log_power = self.hparams.db_per_unit / POWER_DB_PER_LOG
         before, after = (
-            torch.logsumexp(each * nepers + share.log(), 1, True) for each in (envelope, sharper)
+            torch.logsumexp(each * to_log_power + weights.log(), 1, True) for each in (envelope, sharper)
         )
-        sharper = sharper + (before - after) / nepers @ self.cosines @ self.cosines.T
-        buzz, hiss = frames.voicing, 1 - frames.voicing  # what is mostly one becomes more so, by up to 20 dB
-        firmer = (hiss**2 / (4.5 * buzz**2 + hiss**2)).maximum(hiss / 10)
-        return frames._replace(envelope=sharper, voicing=1 - firmer)
+        return sharper + (before - after) / to_log_power @ self.dct @ self.dct.T
 
-    def source(self, voicing: Tensor, combs: Tensor) -> Tensor:
-        """Flat hiss and buzz, mixed. In decibels, filtering it is just adding the envelope."""
-        return 20 * self.units_per_db * (1.001 - voicing.float() * (1 - combs)).log10()
+
+def sharpen_voicing(voicing: Tensor) -> Tensor:
+    """What is mostly periodic, or mostly aperiodic, becomes more so."""
+    noise = 1 - voicing
+    sharper = noise**2 / (PERIODIC_BIAS * voicing**2 + noise**2)
+    return 1 - sharper.maximum(noise / LARGEST_NOISE_CUT)

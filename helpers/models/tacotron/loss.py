@@ -12,7 +12,7 @@ from helpers.masks import length_mask, masked_l1
 from helpers.models.acoustic import Criterion, specs_of
 from helpers.models.speakers import spoken_by
 from helpers.models.tacotron.parts import TacotronOutput
-from helpers.training.weighting import share
+from helpers.training.strategy.micro_batches import share
 
 STOP_WEIGHT = 0.1
 GUIDE_WEIGHT = 0.2  # stronger, and attention keeps to the diagonal even where the speech does not

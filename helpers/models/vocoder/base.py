@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.errors import InputError
 from helpers.hparams import Hparams
-from helpers.models.acoustic import wrong_result
+from helpers.models.acoustic import Generated, wrong_result
 
 
 class Vocoder(nn.Module):
@@ -20,11 +20,16 @@ class Vocoder(nn.Module):
         raise InputError(f"{type(self).__name__} must define forward(mel), which returns (samples,)")
 
     def synthesize(self, mel: Tensor, spec: Tensor | None = None, seed: int = 0) -> Tensor:
-        """What a voice calls. Override this to use the linear spectrogram that some models also make."""
+        """Override this to use the linear spectrogram that some models also make."""
         audio = self(mel)
         if not isinstance(audio, Tensor) or audio.ndim != 1:
             raise wrong_result(self, "forward", "a tensor of shape (samples,)", audio)
         return audio
+
+    def render(self, spoken: Generated, seed: int = 0) -> Tensor:
+        """What a voice calls, with all that its model made of one sentence."""
+        spec = None if spoken.specs is None else spoken.specs[0].clamp(min=0)
+        return self.synthesize(spoken.mels[0].clamp(min=0), spec, seed)
 
 
 class GriffinLim(Vocoder):

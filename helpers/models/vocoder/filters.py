@@ -11,7 +11,7 @@ HOPS = 6  # in each transform: one before the slice, its own two, and three for 
 
 
 class FilterBank(nn.Module):
-    """Filters a buzz and a hiss, and adds them. The filters are log gains at the frequencies `hertz`."""
+    """Filters a pulse train and noise, and adds them. Filters are log gains at the frequencies `hertz`."""
 
     to_bins: Tensor
     to_phase: Tensor
@@ -22,26 +22,27 @@ class FilterBank(nn.Module):
         self.hop = max(1, hparams.hop_length // 2)
         size = HOPS * self.hop
         to_bins = interpolation(hertz * size / hparams.sample_rate, size // 2 + 1)
-        # A mouth rings after a click and never before it. Of all filters with these gains, that is the one
-        # with minimum phase, which is what dropping the second half of the cepstrum gives.
+        # The vocal tract rings after a pulse and never before it. Of all filters with these gains,
+        # that is the one with minimum phase, which dropping the second half of the cepstrum gives.
         to_phase = 2 * torch.fft.rfft(torch.fft.irfft(to_bins)[:, : size // 2], size).imag
         tables = {"to_bins": to_bins, "to_phase": to_phase, "window": torch.hann_window(2 * self.hop)}
         for name, table in tables.items():
             self.register_buffer(name, table, persistent=False)
 
     def forward(
-        self, buzz: Tensor, buzz_gains: Tensor, mouth: Tensor, hiss: Tensor, hiss_gains: Tensor
+        self, pulses: Tensor, pulse_gains: Tensor, envelope: Tensor, noise: Tensor, noise_gains: Tensor
     ) -> Tensor:
-        """Sounds are (batch, samples), and gains (batch, times, bands). The buzz rings like the `mouth`."""
-        buzzes, hisses = self.spectra(buzz), self.spectra(hiss)
+        """Sounds are (batch, samples), and gains (batch, times, bands). `envelope` sets the pulses' phase."""
+        pulse_spectra, noise_spectra = self.spectra(pulses), self.spectra(noise)
         # With an odd hop there are a few more slices than filters.
-        times = torch.linspace(0, mouth.size(1) - 1, buzzes.size(1), device=buzz.device).round().long()
-        gain, phase = (buzz_gains[:, times] @ self.to_bins).exp(), mouth[:, times] @ self.to_phase
-        voiced = buzzes * torch.complex(gain * phase.cos(), gain * phase.sin())
-        slices = torch.fft.irfft(voiced + hisses * (hiss_gains[:, times] @ self.to_bins).exp())
+        times = torch.linspace(0, envelope.size(1) - 1, pulse_spectra.size(1), device=pulses.device)
+        times = times.round().long()
+        gain, phase = (pulse_gains[:, times] @ self.to_bins).exp(), envelope[:, times] @ self.to_phase
+        voiced = pulse_spectra * torch.complex(gain * phase.cos(), gain * phase.sin())
+        slices = torch.fft.irfft(voiced + noise_spectra * (noise_gains[:, times] @ self.to_bins).exp())
         pieces = enumerate(slices.chunk(HOPS, dim=2))
         sound = torch.stack([functional.pad(each, (0, 0, n, HOPS - 1 - n)) for n, each in pieces]).sum(dim=0)
-        return sound.flatten(1)[:, 2 * self.hop : 2 * self.hop + buzz.size(1)]
+        return sound.flatten(1)[:, 2 * self.hop : 2 * self.hop + pulses.size(1)]
 
     def spectra(self, sound: Tensor) -> Tensor:
         slices = functional.pad(sound, (self.hop, self.hop)).unfold(1, 2 * self.hop, self.hop) * self.window

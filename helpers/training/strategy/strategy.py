@@ -9,15 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from helpers.errors import InputError, check_whole
-from helpers.training.progress import Progress
+from helpers.training.progress import Progress, stopwatch
 from helpers.training.strategy import guards, interrupts
-from helpers.training.strategy.clock import stopwatch
-from helpers.training.strategy.devices import choose_device, to_device
-from helpers.training.strategy.micro_batches import split_batch
-from helpers.training.strategy.precision import check_precision, computing_in
+from helpers.training.strategy.devices import check_precision, choose_device, computing_in, to_device
+from helpers.training.strategy.micro_batches import as_one_of, split_batch
 from helpers.training.strategy.processes import Processes
 from helpers.training.task import Task
-from helpers.training.weighting import as_one_of
 
 
 class Loop(Protocol):

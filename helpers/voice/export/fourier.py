@@ -32,9 +32,8 @@ class Fourier(nn.Module):
         frequency = group + rows * column
         self.bins = torch.minimum(frequency, size - frequency).long().flatten()
         self.is_mirrored = (frequency > size / 2).flatten()
-        twice = torch.where(
-            (group == 0) | (group == rows / 2), 1.0, 2.0
-        )  # the others stand for their mirrors too
+        is_own_mirror = (group == 0) | (group == rows / 2)
+        twice = torch.where(is_own_mirror, 1.0, 2.0)  # the others stand for their mirrors too
 
         angle = -2 * torch.pi * group * torch.arange(rows) / rows
         first = torch.stack([angle.cos(), angle.sin()], dim=1)
@@ -51,7 +50,7 @@ class Fourier(nn.Module):
         for name, table in tables.items():
             self.register_buffer(name, table.float().contiguous())
 
-    def places(self) -> Tensor:
+    def bin_rows(self) -> Tensor:
         """(bins,): where in a flattened spectrum each bin is, in the usual order."""
         return (self.bins == torch.arange(self.size // 2 + 1)[:, None]).float().argmax(dim=1)
 

@@ -74,23 +74,21 @@ class FrontEnd(nn.Module):
         count, syllables = running(starts_syllable, word), totals(starts_syllable, word)
         first, final = (count == 1).long(), (count == syllables).long()
         before = [final * each[symbol] for each in (mark, comma, question)]
-        places = torch.stack([starts, ends, starts_syllable, first, final, *before, mark[symbol]], dim=1)
-        places = (places * spoken[:, None]).float()
-        return Phonemes(
-            self.rows[names][None], places[None], symbol[None], torch.ones_like(names).sum()[None]
-        )
+        context = torch.stack([starts, ends, starts_syllable, first, final, *before, mark[symbol]], dim=1)
+        context = (context * spoken[:, None]).float()
+        return Phonemes(self.rows[names][None], context[None], symbol[None])
 
     def later_syllables(self, names: Tensor, nucleus: Tensor, word: Tensor) -> Tensor:
         """1 where the longest run of consonants that could begin a word begins, before a second vowel."""
-        run, reaches = [torch.full_like(names, self.silence)] * 3, [nucleus]
+        run, onsets = [torch.full_like(names, self.silence)] * 3, [nucleus]
         for length in (1, 2, 3):
             run = [*run[1:], shifted(names, 1 - length)]
             same_word = (shifted(word, -length) == word).long()
-            reaches.append(self.onsets[run[0], run[1], run[2]].long() * shifted(nucleus, -length) * same_word)
+            onsets.append(self.onsets[run[0], run[1], run[2]].long() * shifted(nucleus, -length) * same_word)
         onset = torch.zeros_like(names)
-        for length, reach in enumerate(reaches):
-            longer = [shifted(each, step) for step, each in enumerate(reaches[length + 1 :], start=1)]
-            onset = onset + reach * (sum(longer, torch.zeros_like(names)) == 0)
+        for length, fits in enumerate(onsets):
+            longer = [shifted(each, step) for step, each in enumerate(onsets[length + 1 :], start=1)]
+            onset = onset + fits * (sum(longer, torch.zeros_like(names)) == 0)
         return onset * (running(nucleus, word) - nucleus > 0)
 
 

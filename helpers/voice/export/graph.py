@@ -8,14 +8,14 @@ from torch.nn import functional
 
 from helpers.audio.inversion import MOMENTUM
 from helpers.models.duration.model import DurationModel
-from helpers.models.pitch import buzz
+from helpers.models.excitation import pulse_train
 from helpers.models.vocoder.filters import HOPS
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.voice.export.fourier import Fourier
 from helpers.voice.export.front_end import FrontEnd
 
 ROUNDS = 10  # of matching the mel, which is most of the time taken
-HISS = 65_521  # samples of noise, played in a loop, so that a text always gives the same sound
+NOISE_SAMPLES = 65_521  # played in a loop, so that a text always gives the same sound
 
 
 class Graph(nn.Module):
@@ -33,27 +33,25 @@ class Graph(nn.Module):
     ) -> Tensor:
         model, ids = self.model, input[0, : input_lengths[0]] - 1
         phonemes = self.front_end(ids * (ids >= 0) * (ids < model.n_symbols))
-        states, log_durations = model._encode(phonemes, sid)
         speed = 1 / scales[1].clamp(0.25, 4)  # the other two scale noise that this model does not have
-        durations = model.whole_frames(log_durations.exp(), phonemes, speed)
-        frames = model._decode(phonemes, states, durations, sid)
+        frames, _ = model.predict(phonemes, speed, sid)
 
-        clicks = buzz(frames.pitch, model.hparams)[0]
-        combs = self.sound.combs(clicks)
-        mels = model.source_filter.mels(frames, combs).clamp(min=0)
-        audio = self.sound(mels, frames.pitch, clicks, combs)
+        pulses = pulse_train(frames.log_f0, model.hparams)[0]
+        excitation = self.sound.pulse_spectrogram(pulses)
+        mels = model.source_filter.mels(frames, excitation @ model.source_filter.bins_to_mels).clamp(min=0)
+        audio = self.sound(mels, frames.log_f0, pulses, excitation)
         return functional.pad(audio, (self.margin, self.margin))[None, None]
 
 
 class Sound(nn.Module):
-    """`LearnedVocoder.synthesize`, by `Fourier`. It is told the pitch, so it has none to track."""
+    """`LearnedVocoder.from_f0`, by `Fourier`."""
 
-    places: Tensor
+    bin_rows: Tensor
     to_bands: Tensor
     from_bands: Tensor
     to_gain: Tensor
     to_phase: Tensor
-    hiss: Tensor
+    noise: Tensor
 
     def __init__(self, vocoder: LearnedVocoder) -> None:
         super().__init__()
@@ -66,49 +64,47 @@ class Sound(nn.Module):
         )
         filters = vocoder.audio.mel_filters
         tables = {
-            "places": stft.places(),
+            "bin_rows": stft.bin_rows(),
             "to_bands": (filters / stft.bins.bincount()[:, None])[stft.bins].T,
             "from_bands": (filters / filters.sum(dim=1, keepdim=True).clamp(min=1e-9))[stft.bins],
             "to_gain": bank.to_bins.T[slices.bins],
             "to_phase": bank.to_phase.T[slices.bins] * (1 - 2 * slices.is_mirrored[:, None]),
-            "hiss": torch.randn(HISS, generator=torch.Generator().manual_seed(0)),
+            "noise": torch.randn(NOISE_SAMPLES, generator=torch.Generator().manual_seed(0)),
         }
         for name, table in tables.items():
             self.register_buffer(name, table.contiguous())
 
-    def combs(self, clicks: Tensor) -> Tensor:
-        """As `buzz_spectrogram`: (1, frames, n_bins)."""
-        spectrum = self.stft.analyse(self.stft.fold(clicks, self.stft.size // 2))
-        magnitudes = self.stft.magnitudes(spectrum)[self.places] + 1e-6
+    def pulse_spectrogram(self, pulses: Tensor) -> Tensor:
+        """As in models/excitation.py: (1, frames, n_bins)."""
+        spectrum = self.stft.analyse(self.stft.fold(pulses, self.stft.size // 2))
+        magnitudes = self.stft.magnitudes(spectrum)[self.bin_rows] + 1e-6
         return (magnitudes / magnitudes.mean(dim=0)).T[None]
 
-    def forward(self, mels: Tensor, pitch: Tensor, clicks: Tensor, combs: Tensor) -> Tensor:
-        envelope, voicing = (each[0].T for each in self.vocoder.filters(mels, pitch, combs))
+    def forward(self, mels: Tensor, log_f0: Tensor, pulses: Tensor, excitation: Tensor) -> Tensor:
+        envelope, voicing = (each[0].T for each in self.vocoder.filters(mels, log_f0, excitation))
         bands = self.vocoder.magnitudes(self.vocoder.audio.denormalize(mels[0].T))
-        audio = self.match(self.draft(clicks, envelope, voicing), bands)
+        audio = self.match(self.draft(pulses, envelope, voicing), bands)
         return audio / (audio.abs().max() / self.vocoder.hparams.peak).clamp(min=1)
 
-    def draft(self, clicks: Tensor, envelope: Tensor, voicing: Tensor) -> Tensor:
-        slices, samples = self.slices, clicks.size(0)
-        hiss = self.hiss.repeat(samples // HISS + 1)[:samples]
-        buzzes, hisses = (slices.analyse(slices.fold(each, 2 * slices.hop)) for each in (clicks, hiss))
+    def draft(self, pulses: Tensor, envelope: Tensor, voicing: Tensor) -> Tensor:
+        slices, samples = self.slices, pulses.size(0)
+        noise = self.noise.repeat(samples // NOISE_SAMPLES + 1)[:samples]
+        pulse_spectra, noise_spectra = (
+            slices.analyse(slices.fold(each, 2 * slices.hop)) for each in (pulses, noise)
+        )
         if self.stft.hop % 2:  # then there are a few more slices than filters
-            times = torch.arange(buzzes.size(3)) * envelope.size(1) // buzzes.size(3)
+            times = torch.arange(pulse_spectra.size(3)) * envelope.size(1) // pulse_spectra.size(3)
             envelope, voicing = envelope[:, times], voicing[:, times]
-        buzz_gain, hiss_gain = (
-            slices.gains(self.to_gain @ (envelope - functional.softplus(odds) / 2)).exp()
-            for odds in (-voicing, voicing)
+        pulse_gain, noise_gain = (
+            slices.gains(self.to_gain @ (envelope - functional.softplus(logits) / 2)).exp()
+            for logits in (-voicing, voicing)
         )
         phase = slices.gains(self.to_phase @ envelope)
-        cos, sin, real, imaginary = (
-            buzz_gain * phase.cos(),
-            buzz_gain * phase.sin(),
-            buzzes[:, :1],
-            buzzes[:, 1:],
-        )
+        cos, sin = pulse_gain * phase.cos(), pulse_gain * phase.sin()
+        real, imaginary = pulse_spectra[:, :1], pulse_spectra[:, 1:]
         voiced = torch.cat([real * cos - imaginary * sin, real * sin + imaginary * cos], dim=1)
         return slices.unfold(
-            slices.overlap_add(slices.frames(voiced + hisses * hiss_gain)), 2 * slices.hop, samples
+            slices.overlap_add(slices.frames(voiced + noise_spectra * noise_gain)), 2 * slices.hop, samples
         )
 
     def match(self, audio: Tensor, bands: Tensor) -> Tensor:
