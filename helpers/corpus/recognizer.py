@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from helpers.audio.endpoints import FRAME_SECONDS, SPEECH_RANGE_DB, frame_levels, speech_frames
 from helpers.audio.files import resample
 from helpers.errors import InputError
 from helpers.files import PathLike
@@ -21,6 +22,8 @@ DOWNLOAD_SIZES = {"openai/whisper-tiny": "155 MB", "openai/whisper-base": "295 M
 FILES = ["*.json", "merges.txt", "model.safetensors"]  # the hub also has the weights in three other formats
 RATE, WINDOW_SECONDS = 16_000, 30
 TOKENS_PER_SECOND = 15  # several times what speech needs, so only a loop is cut short
+SHORTEST_WINDOW_SECONDS = 10  # of a clip that takes several
+PAUSE_FRAMES = 10  # such a window ends in the quietest run of this many
 
 
 class Unreachable(InputError):
@@ -38,18 +41,18 @@ class Recognizer:
 
         try:
             with quiet_transformers():
-                self._hear = pipeline(
+                self._pipeline = pipeline(
                     "automatic-speech-recognition", str(folder), device=device, dtype=torch.float32
                 )
-            known = self._hear.model.generation_config.lang_to_id  # only a multilingual Whisper has this
+            known = self._pipeline.model.generation_config.lang_to_id  # only a multilingual Whisper has this
         except Exception as error:  # each file of a damaged folder fails in a way of its own
             raise InputError(f"cannot use {asr} as a Whisper model of many languages: {error}") from None
         self.language = language if f"<|{language}|>" in known else None  # None has Whisper guess it
 
     def transcribe(self, clips: Sequence[Tensor], sample_rate: int) -> list[str]:
         """What is said in each (samples,) clip."""
-        audio = (torch.from_numpy(resample(clip.numpy(), sample_rate, RATE)) for clip in clips)
-        return ["".join(map(self._window, each.split(WINDOW_SECONDS * RATE))).strip() for each in audio]
+        audio = (resample(clip.numpy(), sample_rate, RATE) for clip in clips)
+        return ["".join(map(self._transcribe_window, speech_windows(each))).strip() for each in audio]
 
     @torch.no_grad()
     def locate_words(self, samples: np.ndarray) -> list[tuple[str, np.ndarray]]:
@@ -57,7 +60,7 @@ class Recognizer:
 
         The pipeline's word times count a pause, or a sentence that Whisper passed over, as part of a word.
         """
-        model, tokenizer = self._hear.model, self._hear.tokenizer
+        model, tokenizer = self._pipeline.model, self._pipeline.tokenizer
         heads = getattr(model.generation_config, "alignment_heads", None)
         if not heads:
             raise InputError(f"{self.name} cannot say when a word is spoken: it names no alignment_heads")
@@ -88,20 +91,40 @@ class Recognizer:
     def detect_language(self, samples: np.ndarray) -> str:
         """The code, such as "ko", of the language in one window at `RATE`."""
         with quiet_transformers():
-            token = self._hear.model.detect_language(encoder_outputs=self._encode(samples))
-        return self._hear.tokenizer.convert_ids_to_tokens(int(token)).strip("<|>")
+            token = self._pipeline.model.detect_language(encoder_outputs=self._encode(samples))
+        return self._pipeline.tokenizer.convert_ids_to_tokens(int(token)).strip("<|>")
 
     def _encode(self, samples: np.ndarray) -> Any:
-        features = self._hear.feature_extractor(samples, sampling_rate=RATE, return_tensors="pt")
-        return self._hear.model.get_encoder()(features.input_features.to(self._hear.device))
+        features = self._pipeline.feature_extractor(samples, sampling_rate=RATE, return_tensors="pt")
+        return self._pipeline.model.get_encoder()(features.input_features.to(self._pipeline.device))
 
-    def _window(self, samples: Tensor) -> str:
+    def _transcribe_window(self, samples: np.ndarray) -> str:
         with quiet_transformers():
-            return self._hear(samples.numpy(), generate_kwargs=self._options(len(samples)))["text"]
+            return self._pipeline(samples, generate_kwargs=self._options(len(samples)))["text"]
 
     def _options(self, samples: int) -> dict[str, Any]:
         tokens = min(10 + TOKENS_PER_SECOND * samples // RATE, 440)
         return {"language": self.language, "task": "transcribe", "num_beams": 1, "max_new_tokens": tokens}
+
+
+def speech_windows(samples: np.ndarray) -> list[np.ndarray]:
+    """The parts of a clip at `RATE` that hold speech, each short enough for Whisper and cut at a pause.
+
+    Given a sliver of sound, or silence, Whisper writes a word all the same: "you", or "Thank you."
+    """
+    levels, frame = frame_levels(samples, RATE), round(FRAME_SECONDS * RATE)
+    longest, shortest = (round(each / FRAME_SECONDS) for each in (WINDOW_SECONDS, SHORTEST_WINDOW_SECONDS))
+    edges = [0]
+    while len(samples) - edges[-1] * frame > WINDOW_SECONDS * RATE:
+        first, last = edges[-1] + shortest, min(edges[-1] + longest, len(levels) - shortest)
+        pauses = np.convolve(levels[first:last], np.ones(PAUSE_FRAMES), "valid")
+        edges.append(first + int(pauses.argmin()) + PAUSE_FRAMES // 2)
+    windows = np.split(samples, [edge * frame for edge in edges[1:]])
+    return [
+        window
+        for window, own in zip(windows, np.split(levels, edges[1:]), strict=True)
+        if speech_frames(own) and own.max() > levels.max() - SPEECH_RANGE_DB
+    ]
 
 
 def find_model(asr: PathLike) -> Path:

@@ -52,7 +52,7 @@ FORMATS = (
         "a mail",
         ".eml",
         f'python -c "{_MAIL_BODY}" {{file}} > {{text}}',
-        rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?(?i:MIME-Version|Message-ID|Received|Return-Path): ",
+        rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)+?(?i:MIME-Version|Message-ID): ",
     ),
     Format(
         "a recording",

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from helpers.errors import InputError
 from helpers.files import PathLike
+from helpers.text.documents import read_document
 from helpers.text.language import language_named
 from helpers.text.preprocessing import TextPreprocessing, foreign_share, language_of
 from helpers.text.sentences import split_sentences
-from helpers.text_files import is_damaged, quoted, read_lines
+from helpers.text_files import is_damaged, quoted
 
 MAX_SAY_LENGTH = 20_000  # characters in one call: about an hour of speech
+MAX_FILE_LENGTH = 5_000_000  # characters in a file of lines
 FOREIGN_SHARE = 0.75  # of a sentence's letters; below that, they are dropped with a warning
 SPELLING_ROOM = 100  # characters by which a piece may outgrow the limit once its numbers are spelled out
 SHORTEST_CUT = 30  # characters: any shorter, and a long number or a date would be cut in two
@@ -74,7 +76,7 @@ def speakable_lines(source: PathLike | Iterable[str], reader: TextPreprocessing)
     path: Path | str = "the list of sentences"
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
-        source = read_lines(path)
+        source = read_document(path, MAX_FILE_LENGTH).split("\n")
     lines = {number: line for number, line in enumerate(source, start=1) if str(line).strip()}
     if not lines:
         raise InputError(f"{path} holds no text")

@@ -7,13 +7,14 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.common.html_blocks import block_names
-from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_block import StateBlock, blockquote, paragraph
 from markdown_it.token import Token
 
 from helpers.voice.passages import ADDRESS, HEADING_SECONDS, PARAGRAPH_SECONDS, Piece, read_passage
 
 DEEPEST = 40  # levels, two to a list. The parser drops the rest of a file at its own limit
 STRETCH = 3000  # characters parsed at once: the parser's time and memory grow with their square
+QUOTE_LINES = 100  # of a quotation, for the same reason
 
 _FRONT_MATTER = re.compile(
     r"\s*+(?P<rule>---|\+\+\+) *\n(?P<fields>.*?)\n(?:(?P=rule)|\.\.\.) *$", re.S | re.M
@@ -79,14 +80,25 @@ def _as_paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool
     return bool(is_prose or state.level >= DEEPEST) and paragraph(state, start, end, silent)
 
 
-def _blocks(text: str, longest: int) -> Iterator[Piece]:
+def _short_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return blockquote(state, start, min(end, start + QUOTE_LINES), silent)
+
+
+def _block_parser() -> MarkdownIt:
+    """Without blocks of HTML, so that the words inside a <div> are parsed like any others."""
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * DEEPEST}).enable("table")
     parser.disable(["html_block", "inline"]).block.ruler.before("blockquote", "prose", _as_paragraph)
+    ended_by_a_quote = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.at("blockquote", _short_quote, {"alt": ended_by_a_quote})
+    return parser
+
+
+def _blocks(text: str, longest: int) -> Iterator[Piece]:
     inline_parser = MarkdownIt("commonmark").enable("strikethrough")
     links: dict[str, Any] = {}
     closed = set(re.findall(r"</([a-z][a-z\d-]*)", text.lower()))
     lines, line, cells = text.split("\n"), 1, 0
-    for token in parser.parse(text, links):
+    for token in _block_parser().parse(text, links):
         line = token.map[0] + 1 if token.map else line
         if token.type == "inline":
             parsed = (inline_parser.parseInline(each, links)[0] for each in _stretches(token.content))

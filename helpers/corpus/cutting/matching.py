@@ -14,7 +14,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from helpers.corpus.cutting.pauses import LongRecording, Piece
-from helpers.corpus.cutting.sentences import letters_of
+from helpers.corpus.cutting.script import letters_of
 from helpers.text.language import Language
 from helpers.text_files import quoted
 
@@ -23,7 +23,7 @@ OPENING = 24  # letters, by which a sentence is looked up anywhere in the script
 MOST_JOINED, JOIN_COST = 4, 6  # sentences read with no pause between them share a clip
 MOST_ERRORS = 0.25  # of a sentence's letters, and two more
 LONGEST_DIFFERENCE = 10  # letters in one place: two or three words
-NOISE_SECONDS = 0.25
+NOISE_SECONDS = 0.25  # a shorter sound with no word is a click or a breath
 
 NOT_HEARD, SAID_AGAIN, NOT_IN_SCRIPT = "not heard", "said again later", "not in the script"
 
@@ -42,7 +42,7 @@ def match_script(
     written = [letters_of(sentence, language) for sentence in sentences]
     matches = best_matches(heard, written)
     claimed = {index for match in matches for index in match.pieces}
-    strays = {
+    unmatched = {
         index
         for index, piece in enumerate(pieces)
         if index not in claimed and not recording.is_faint(piece.span)
@@ -58,7 +58,7 @@ def match_script(
         problem = ""
         if kept.intersection(match.sentences):
             problem = SAID_AGAIN
-        elif differs(wanted, said, match.pieces.start - 1 in strays, match.pieces.stop in strays):
+        elif differs(wanted, said, match.pieces.start - 1 in unmatched, match.pieces.stop in unmatched):
             problem = f"heard as {quoted(' '.join(piece.text for piece in own if piece.text), 200)}"
         elif any(_is_noise(recording, piece) for piece in own):
             problem = "a sound that is no word interrupts it"
@@ -74,7 +74,7 @@ def match_script(
         place = places.get(index, place)
         if index not in places:
             result.append(Piece(range(place, place), sentence, NOT_HEARD))
-    return result + [pieces[at]._replace(problem=NOT_IN_SCRIPT) for at in sorted(strays) if heard[at]]
+    return result + [pieces[at]._replace(problem=NOT_IN_SCRIPT) for at in sorted(unmatched) if heard[at]]
 
 
 def best_matches(heard: list[str], written: list[str]) -> list[Match]:
@@ -99,7 +99,7 @@ def best_matches(heard: list[str], written: list[str]) -> list[Match]:
         for first in near | {index for *_, index in alike}:
             entries = [(score - _jump_cost(first - due), last) for due, (score, last) in beam]
             score, last = max(entries, key=lambda entry: entry[0])
-            for pieces, sentences, gain in _readings(heard, written, start, first):
+            for pieces, sentences, gain in _candidates(heard, written, start, first):
                 offer(pieces.stop, sentences.stop, score + gain, Match(pieces, sentences, last))
 
     matches: list[Match] = []
@@ -114,7 +114,7 @@ def _jump_cost(sentences: int) -> float:
     return 2 + math.log2(abs(sentences)) if sentences else 0
 
 
-def _readings(
+def _candidates(
     heard: list[str], written: list[str], start: int, first: int
 ) -> Iterator[tuple[range, range, float]]:
     """The ways in which pieces from `start` on may say sentences from `first` on, each with its gain."""
@@ -131,15 +131,15 @@ def _readings(
                     yield range(start, end), range(first, stop), gain
 
 
-def differs(wanted: str, said: str, stray_before: bool, stray_after: bool) -> bool:
+def differs(wanted: str, said: str, unmatched_before: bool, unmatched_after: bool) -> bool:
     """Whether the difference is more than Whisper's usual mistakes."""
     edits = Levenshtein.editops(wanted, said)
     run = longest = position = 0.0
     for edit in edits:  # letters that agree wear a run of errors down, since some agree by chance
         run = max(0, run - (edit.src_pos - position) / 2) + 1
         longest, position = max(longest, run), edit.src_pos + (edit.tag != "insert")
-    # If an end of the text is missing, the stray sound beside it may well be that end.
-    ends = [wanted[2:]] * stray_before + [wanted[:-2]] * stray_after
+    # If an end of the text is missing, the unmatched sound beside it may well be that end.
+    ends = [wanted[2:]] * unmatched_before + [wanted[:-2]] * unmatched_after
     lost_an_end = any(Levenshtein.distance(rest, said) == len(edits) - 2 for rest in ends)
     return len(edits) > MOST_ERRORS * len(wanted) + 2 or longest >= LONGEST_DIFFERENCE or lost_an_end
 

@@ -6,9 +6,9 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from helpers.audio.endpoints import FRAME_SECONDS, STEADY_DB, frame_levels
 from helpers.audio.files import read_blocks
 from helpers.corpus.recognizer import notice_stream
-from helpers.corpus.recording.takes import FRAME_SECONDS, STEADY_DB, frame_levels
 from helpers.errors import InputError
 from helpers.files import PathLike
 
@@ -20,6 +20,8 @@ FAINT_DB = 15  # a phrase that stays this far below the speech may be a breath o
 LONGEST_PHRASE_SECONDS = 20
 MARGIN_SECONDS = 0.15  # kept on each side of a clip, for the weak sounds that begin and end words
 
+_NOISE_PERCENTILE, _SPEECH_PERCENTILE = 3, 99
+_SOFTEST_READING_DB = 10  # below the loud parts of the recording: a long wait has no speech to go by
 _NEARBY_FRAMES = 1000  # a phone changes its gain and a reader moves, so levels are judged locally
 
 
@@ -102,8 +104,10 @@ class LongRecording:
 def find_phrases(levels: np.ndarray, frame_seconds: float) -> list[Phrase]:
     """From the level of each frame, in dB."""
     parts = np.array_split(levels, max(1, len(levels) // _NEARBY_FRAMES))
-    noise, speech = np.array([np.percentile(part, [3, 99]) for part in parts]).T
-    speech = np.maximum(speech, np.percentile(speech, 90) - 10)  # a long wait has no speech to go by
+    noise, speech = np.array(
+        [np.percentile(part, [_NOISE_PERCENTILE, _SPEECH_PERCENTILE]) for part in parts]
+    ).T
+    speech = np.maximum(speech, np.percentile(speech, 90) - _SOFTEST_READING_DB)
     noise, speech = (np.repeat(each, [len(part) for part in parts]) for each in (noise, speech))
 
     loud = np.flatnonzero(levels > np.maximum(noise + STEADY_DB, speech - QUIET_DB))

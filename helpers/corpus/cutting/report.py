@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from helpers.corpus.checking.terminal import duration, printable
+from helpers.corpus.checking.terminal import duration, printable, some
 from helpers.settings import short_path
 
 LOG = "cuts.log"
@@ -35,6 +35,10 @@ class Cuts:
     needs_reading: bool  # whether Whisper wrote the texts
     seconds: float  # of the recording
     levels: np.ndarray = field(compare=False)  # of each 20 ms, in dB
+    speakers: tuple[str, ...] = ()  # that the script names
+    turns: int = 0  # changes of speaker that it marks with >>
+    kept_changes: bool = False  # whether the corpus was there already, with corrections, and still has them
+    verdict: str = ""  # that of `check_corpus`
 
     def __repr__(self) -> str:
         return self.report(MOST_SHOWN)
@@ -49,7 +53,21 @@ class Cuts:
             lines += [f"  and {len(self.left_out) - most:,} more, in {LOG}"]
         if self.needs_reading:
             lines += ["Whisper wrote the texts, so they need reading over: correct them in metadata.csv."]
-        return "\n".join(lines)
+        if self.kept_changes:
+            lines += ["These clips were cut before, and your changes to them and to metadata.csv are kept."]
+        return "\n".join(filter(None, [*lines, self._speakers_line(), self.verdict]))
+
+    def _speakers_line(self) -> str:
+        advice = (
+            "The corpus mixes their voices: for a voice of one, keep only that one's lines and cut again."
+        )
+        if len(self.speakers) > 1:
+            return printable(
+                f"The script names {len(self.speakers):,} speakers: {some(self.speakers)}. {advice}"
+            )
+        return (
+            f"The script marks several speakers with >>. {advice}" if self.turns and not self.speakers else ""
+        )
 
 
 def clock(seconds: float) -> str:

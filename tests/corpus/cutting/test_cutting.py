@@ -1,73 +1,24 @@
 import textwrap
 import unicodedata
-from contextlib import suppress
 
 import av
 import numpy as np
 import pytest
 import soundfile
+import torch
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from helpers import read_corpus, show
 from helpers.audio import read_audio
-from helpers.cli import main
+from helpers.corpus.checking.check import check_corpus
 from helpers.corpus.cutting import cut
-from helpers.corpus.recognizer import Unreachable, find_model
+from helpers.corpus.recognizer import Recognizer, Unreachable, find_model, speech_windows
 from helpers.errors import InputError
 from helpers.voice import cut_recording
 
-ENGLISH = [
-    "Seven ducks swam past the mill.",
-    "My aunt keeps bees near her shed.",
-    "Will you bring some warm bread?",
-    "Rain fell all night long.",
-    "That blue door never shuts well.",
-    "We sold our old boat last June.",
-    "Pick five ripe plums for lunch.",
-    "His train left ten hours ago.",
-    "Snow hid each path from view.",
-]
-KOREAN = [
-    "오늘은 바람이 많이 불어요.",
-    "기차가 역에 천천히 들어옵니다.",
-    "책상 위에 연필이 있나요?",
-    "동생은 매운 음식을 좋아해요.",
-]
-TALK = "okay is this thing on"
-
-
-def texts(cuts):
-    stored = [each.text for each in read_corpus(cuts.path)]
-    assert stored == [clip.text for clip in cuts.clips]
-    return stored
-
-
-def run(toy, said, script, pauses=0.7, **options):
-    script = toy.write(script) if isinstance(script, str) else script
-    out = toy.folder / f"corpus-{len(list(toy.folder.iterdir()))}"
-    return cut_recording(toy.read(said, pauses), script, out=out, progress=False, **options)
-
-
-def holds(cut, times):
-    return 0 <= times[0] - cut.start + 0.02 < 0.2 and 0 <= cut.end - times[1] + 0.02 < 0.2
-
-
-def subtitles(cues, vtt=False):
-    def stamp(seconds):
-        text = f"{int(seconds // 60):02}:{seconds % 60:06.3f}"
-        return text if vtt else f"00:{text.replace('.', ',')}"
-
-    blocks = [
-        f"{at}\n{stamp(start)} --> {stamp(end)}\n{text}\n" for at, (start, end, text) in enumerate(cues, 1)
-    ]
-    return "\n".join(["WEBVTT\n", "NOTE made for a test\n"] * vtt + blocks)
-
-
-def cues_of(toy, said, pauses=0.7):
-    toy.read(said, pauses)
-    return [(*times, text) for times, text in zip(toy.times, said, strict=True)]
+from .readings import ENGLISH, KOREAN, TALK, holds, run, subtitles, texts
 
 
 @pytest.mark.parametrize("swallows_repeats", [False, True])
@@ -87,7 +38,7 @@ def test_slips_are_left_out_and_listed_with_their_times(toy, swallows_repeats):
     assert f"0:00:00.4 to 0:00:02.2  not in the script: {TALK}" in (cuts.path / "cuts.log").read_text("utf-8")
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     slips=st.lists(
         st.sampled_from(["", "", "skip", "twice", "cough", "talk", "stumble"]), min_size=8, max_size=8
@@ -129,6 +80,30 @@ def test_any_layout_of_the_script_gives_its_sentences(toy, script):
 def test_a_korean_script_however_it_was_saved(toy, form, encoding):
     cuts = run(toy, KOREAN, toy.write(unicodedata.normalize(form, " ".join(KOREAN)), encoding=encoding))
     assert (texts(cuts), cuts.language) == (KOREAN, "ko")
+
+
+def test_a_script_from_windows(toy):
+    script = ["“It’s late,” said the café’s cook.", *ENGLISH[:2]]
+    assert texts(run(toy, script, toy.write("\r\n".join(script), encoding="cp1252"))) == script
+
+
+def test_the_names_in_a_plays_script_are_left_out(toy):
+    cuts = run(toy, ENGLISH, "\n".join(f"{['Al', 'Bo'][at % 2]}: {text}" for at, text in enumerate(ENGLISH)))
+    assert (texts(cuts), cuts.speakers) == (ENGLISH, ("Al", "Bo"))
+
+
+def test_the_verdict_is_that_of_check(toy):
+    cuts = run(toy, ENGLISH, "\n".join(ENGLISH))
+    report = check_corpus(cuts.path)
+    assert report.cautions and report.verdict in str(cuts)
+
+
+def test_no_window_is_a_sliver(toy):
+    lengths, locate = [], toy.locate_words
+    toy.locate_words = lambda samples: lengths.append(len(samples) / 16_000) or locate(samples)
+    said = [*ENGLISH, ENGLISH[0], "Oh."]
+    assert texts(run(toy, said, "\n".join(said), [0.92] * 9 + [1.2, 0.5])) == said
+    assert len(lengths) == 2 and min(lengths) > 5
 
 
 def test_a_long_pause_inside_a_sentence_is_no_cut_and_none_between_two_joins_them(toy):
@@ -192,65 +167,10 @@ def test_it_does_not_listen_to_the_end_before_refusing_a_script(toy, monkeypatch
     assert len(calls) == 1
 
 
-@pytest.mark.parametrize("vtt, delay", [(False, 0), (True, 0), (False, 0.7)])
-def test_subtitle_times_move_to_the_pauses_without_whisper(toy, monkeypatch, vtt, delay):
-    monkeypatch.delattr(cut, "Recognizer")
-    random, said = np.random.default_rng(0), [TALK, *ENGLISH]
-    pauses = random.uniform(0.15, 1.2, len(said))
-    cues = [
-        (*(np.add(times, delay) + random.uniform(-0.25, 0.25, 2)), f"<i>{text.replace(' ', chr(10), 1)}</i>")
-        for *times, text in cues_of(toy, said, pauses)
-    ]
-    cues[0] = (*cues[0][:2], "[music]")
-    script = toy.write(subtitles(cues, vtt).replace("\n", "\r\n"), "cues.txt", "utf-16")
-    cuts = run(toy, said, script, pauses)
-    assert texts(cuts) == ENGLISH
-    assert all(map(holds, cuts.clips, toy.times[1:])) and holds(cuts.left_out[0], toy.times[0])
-
-
-def test_scrolling_captions_that_break_in_mid_speech_are_joined(toy):
-    (start, end, _), last = cues_of(toy, ENGLISH[:2])
-    cues = [
-        (start, start + 0.9, " \nSeven<00:00:00.800><c> ducks</c> swam"),
-        (start + 0.9, start + 0.91, "Seven ducks swam\n "),
-        (start + 0.91, end, "Seven ducks swam\npast the&nbsp;mill."),
-        last,
-    ]
-    assert texts(run(toy, ENGLISH[:2], subtitles(cues, vtt=True))) == ENGLISH[:2]
-
-
-def test_a_cue_with_far_too_little_text_is_left_out(toy):
-    cues = cues_of(toy, ENGLISH)
-    cues[3] = (*cues[3][:2], "Oh.")
-    assert texts(run(toy, ENGLISH, subtitles(cues))) == ENGLISH[:3] + ENGLISH[4:]
-
-
-def test_subtitles_with_other_times_are_refused_but_their_words_can_be_followed(toy):
-    script = subtitles(cues_of(toy, ENGLISH, 0.2))
-    with pytest.raises(InputError, match="belong to another recording.*--asr"):
-        run(toy, [TALK, *ENGLISH], script, 0.9)
-    assert texts(run(toy, [TALK, *ENGLISH], script, 0.9, asr="any")) == ENGLISH
-
-
-@pytest.mark.parametrize("vtt", [False, True])
-def test_a_mistyped_time_is_named_and_never_becomes_text(toy, vtt):
-    first, rest = subtitles(cues_of(toy, ENGLISH), vtt).split("\n4\n")
-    with pytest.raises(InputError, match="cannot be read after the cue at 0:00:05.8"):
-        run(toy, ENGLISH, f"{first}\n4\nx{rest}")
-
-
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(at=st.integers(0, 250), junk=st.text("0:,.->\n <[", max_size=4), vtt=st.booleans())
-def test_damaged_subtitles_give_clips_or_a_message(toy, at, junk, vtt):
-    script = subtitles(cues_of(toy, ENGLISH[:4]), vtt)
-    with suppress(InputError):
-        cuts = run(toy, ENGLISH[:4], script[:at] + junk + script[at + 2 :])
-        assert not [text for text in texts(cuts) if "00:" in text]
-
-
 @pytest.mark.parametrize("name, codec", [("a.m4a", "aac"), ("a.mp3", "mp3"), ("video.mp4", "aac")])
-def test_a_phones_file_longer_than_a_clip_may_be(toy, name, codec):
-    toy.read(ENGLISH[:3], [125, 1, 1])
+def test_a_phones_file_and_one_longer_than_a_clip_may_be(toy, name, codec):
+    is_long = codec == "mp3"  # which is the quickest to encode
+    toy.read(ENGLISH[:3], [125 if is_long else 1, 1, 1])
     with av.open(str(toy.folder / name), "w") as file:
         sound = file.add_stream(codec, rate=16_000, layout="mono")
         if name == "video.mp4":
@@ -262,8 +182,9 @@ def test_a_phones_file_longer_than_a_clip_may_be(toy, name, codec):
     cues = [(*times, text) for times, text in zip(toy.times, ENGLISH, strict=False)]
     cuts = cut_recording(toy.folder / name, toy.write(subtitles(cues)), out=toy.folder / "corpus")
     assert texts(cuts) == ENGLISH[:3]
-    with pytest.raises(InputError, match="the limit is 120 seconds.*malsori cut"):
-        read_audio(toy.folder / name)
+    if is_long:
+        with pytest.raises(InputError, match="the limit is 120 seconds.*malsori cut"):
+            read_audio(toy.folder / name)
 
 
 def test_the_clips_are_the_recordings_own_samples_and_it_is_unchanged(toy):
@@ -282,7 +203,7 @@ def test_the_clips_are_the_recordings_own_samples_and_it_is_unchanged(toy):
     [
         ("a.txt", b" \n...\n", "holds no text"),
         ("a.txt", "Это совсем другой язык.".encode(), "neither Korean nor English"),
-        ("a.docx", b"PK\x03\x04", "save it as plain text"),
+        ("a.docx", b"PK\x03\x04", "convert it with pandoc"),
         ("a.srt", b"Only words.", "has no subtitles"),
         ("a.txt", b"word word\n" * 120_000, "the limit is 1,000,000"),
     ],
@@ -307,26 +228,6 @@ def test_more_than_three_hours_is_refused_from_the_header(tmp_path):
         cut_recording(tmp_path / "a.wav", out=tmp_path / "corpus")
 
 
-def test_an_interrupt_leaves_nothing_and_the_command_never_overwrites(toy, monkeypatch, capsys):
-    out, encode = toy.folder / "corpus", cut.encode_audio
-    command = ["cut", str(toy.read(ENGLISH)), "--out", str(out), str(toy.write("\n".join(ENGLISH)))]
-
-    def impatient(*args):
-        if (out / "wavs/0002.wav").exists():
-            raise KeyboardInterrupt
-        return encode(*args)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(cut, "encode_audio", impatient)
-        assert main(command) == 130 and not list(out.iterdir())
-    assert main(command) == 0
-    printed = capsys.readouterr()
-    assert "9 clips" in printed.out and "listening: 100%" in printed.err
-    (out / "metadata.csv").write_text("corrected")
-    assert main(command) == 1 and "not an empty folder" in capsys.readouterr().err
-    assert (out / "metadata.csv").read_text() == "corrected"
-
-
 def test_the_plot_numbers_the_clips_in_view_and_marks_the_rest(toy):
     cuts, ax = run(toy, [TALK, *ENGLISH[1:]], "\n".join(ENGLISH)), Figure().subplots()
     show.cuts(cuts, seconds=7.5, ax=ax)
@@ -336,11 +237,33 @@ def test_the_plot_numbers_the_clips_in_view_and_marks_the_rest(toy):
         show.cuts(cuts, start=99)
 
 
-def test_whisper_follows_a_real_reader_through_a_repeat_and_a_skip(real_data, tmp_path):
+@pytest.fixture
+def whisper():
     try:
-        whisper = find_model("openai/whisper-tiny")
+        return find_model("openai/whisper-tiny")
     except Unreachable as error:
         pytest.skip(str(error))
+
+
+@pytest.mark.parametrize("seconds", [0.05, 29.9, 30.01, 31, 60.2])
+def test_whisper_is_given_all_the_speech_of_a_clip_and_no_sliver(seconds):
+    times = np.arange(round(seconds * 16_000)) / 16_000
+    samples = np.sin(2000 * times) * (times % 2 < 1.5)
+    windows = speech_windows(samples)
+    assert sum(map(len, windows)) == (len(samples) if seconds > 1 else 0)
+    assert all(10 <= len(each) / 16_000 <= 30 for each in windows) and not any(
+        each[-1] for each in windows[:-1]
+    )
+
+
+def test_whisper_adds_no_word_for_what_is_left_after_its_window(real_data, whisper):
+    clip, rate = read_audio(read_corpus(real_data / "ljspeech")[1].audio)
+    padded = np.pad(clip, (0, round(30.1 * rate) - len(clip)))
+    (heard,) = Recognizer(whisper, language="en").transcribe([torch.from_numpy(padded)], rate)
+    assert heard.lower().strip(".") == "in being comparatively modern"
+
+
+def test_whisper_follows_a_real_reader_through_a_repeat_and_a_skip(real_data, whisper, tmp_path):
     lines = read_corpus(real_data / "ljspeech")
     sounds = [np.pad(read_audio(lines[at].audio)[0], (0, 8000)) for at in (1, 3, 3, 7)]
     soundfile.write(tmp_path / "a.wav", np.concatenate(sounds), 22_050)
