@@ -32,7 +32,10 @@ PACKED = (
 )
 _SIGNATURES = {b"PK\x03\x04": _UNZIP, b"PAR1\x15": _PARQUET, b"\x1f\x8b": _UNTAR}
 _ENCODINGS = ["utf-8", "cp949", "cp1252", "utf-16", "utf-32"]
-_DAMAGE = re.compile("[\x00\ufffd\ud800-\udfff]")
+# One stray byte makes a whole file pass for Windows-1252. Its UTF-8 or CP949 then reads as this mojibake.
+_MOJIBAKE = "â€|Ã[¡-¿]|(?:[°-¶¸-º¼-È][¡-þ]){2}"
+_DAMAGE = re.compile(f"[\x00\ufffd\ud800-\udfff]|{_MOJIBAKE}")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # with those that reverse text
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 
@@ -117,6 +120,11 @@ def tidy(text: str) -> str:
     if not text.isprintable():
         text = text.translate(_INVISIBLE).replace("\n", " ").replace("\r", " ")
     return unicodedata.normalize("NFC", text.strip())
+
+
+def escape_controls(text: str) -> str:
+    """A name that can drive no terminal, wherever it is printed later."""
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def quoted(text: str, limit: int = 60) -> str:

@@ -11,11 +11,12 @@ from helpers.text.sentences import split_sentences
 
 
 def pronounced_lines(lines: Iterable[str], changes: Mapping[str, Any]) -> Iterator[str]:
-    """A line out for each line in. Unless `changes` names a language, it is Korean after any Hangul."""
-    hparams, is_korean = Hparams(pronounce=True).replace(**changes), False
-    for number, line in enumerate(lines, start=1):
-        is_korean = is_korean or language_of([line]) == "ko"
-        language = changes.get("language", "en" if not is_korean and language_of([line]) == "en" else "ko")
+    """A line out for each line in. Unless `changes` names a language, the lines decide it."""
+    hparams = Hparams(pronounce=True).replace(**changes)
+    labelled = (
+        ((line, hparams.language) for line in lines) if "language" in changes else _with_language(lines)
+    )
+    for number, (line, language) in enumerate(labelled, start=1):
         reader, said = TextPreprocessing(hparams.replace(language=language)), []
         for sentence in split_sentences(line, 300):
             try:
@@ -23,3 +24,19 @@ def pronounced_lines(lines: Iterable[str], changes: Mapping[str, Any]) -> Iterat
             except InputError as error:
                 warnings.warn(f"line {number}: {error}", stacklevel=2)
         yield " ".join(said)
+
+
+def _with_language(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each line and its language: that of the first words, and Korean from any Hangul on.
+
+    A number belongs to no language, so one that comes before any word waits for the first.
+    """
+    language, waiting = None, []
+    for line in lines:
+        if language != "ko" and (found := language_of([line])) in ("ko", "en"):
+            language = found
+        waiting.append(line)
+        if language or not waiting[0].strip():
+            yield from ((each, language or Hparams.language) for each in waiting)
+            waiting = []
+    yield from ((each, Hparams.language) for each in waiting)

@@ -115,11 +115,13 @@ def _is_all_borrowed(text: str) -> bool:
 
 
 def language_of(texts: Sequence[str]) -> str | None:
-    """The name of the Language whose script `texts` are in, or None if there is no such Language."""
-    # Korean comes with English words and glosses, and hardly ever the other way round.
-    if 10 * sum(any(map(is_syllable, compose_syllables(text))) for text in texts) >= len(texts):
+    """The name of the Language whose script most of `texts` are in, or None if there is no such Language."""
+    # A line with any Hangul is Korean: Korean comes with English words, and hardly ever the other way round.
+    others = [text for text in texts if not any(map(is_syllable, compose_syllables(text)))]
+    korean, worded = len(texts) - len(others), [text for text in others if any(map(str.isalpha, text))]
+    if not texts or korean >= max(len(worded), 1):
         return "ko"
-    sample = " ".join(text[:200] for text in texts[:: 1 + len(texts) // 50])
+    sample = " ".join(text[:200] for text in worded[:: 1 + len(worded) // 50])
     shares = {}
     for name in sorted(LANGUAGES, key=lambda name: name != "en"):  # of equals, the first wins
         with suppress(InputError):  # a half-written Language in the same session is not this corpus's fault

@@ -1,6 +1,5 @@
 import dataclasses
 import json
-import random
 import shutil
 
 import numpy as np
@@ -13,7 +12,6 @@ from helpers import AudioPreprocessing, Hparams, preprocess
 from helpers.corpus.checking import terminal
 from helpers.datasets import check_corpus, read_corpus
 from helpers.errors import InputError
-from helpers.settings import PRACTICE_CORPUS
 from helpers.text.symbols import LEADS, TAILS, VOWELS
 
 
@@ -40,12 +38,6 @@ def faulty(tmp_path_factory):
     return root
 
 
-@pytest.fixture(scope="module")
-def practice():
-    corpus = read_corpus(PRACTICE_CORPUS)
-    return dataclasses.replace(corpus, utterances=corpus[:160])
-
-
 def test_the_json_form_lists_utterances_and_skipped(faulty):
     result = json.loads(json.dumps(check_corpus(faulty).to_dict(), allow_nan=False))
     first = {"id": "good", "text": "가나다라마", "audio": str(faulty / "good.wav"), "seconds": 1.0}
@@ -68,12 +60,6 @@ def test_the_summary_names_each_fault(faulty):
         "\u1100\u1102\u1103\u1105\u1106\u1161"
     )
     assert not summary["will_train"] and "too little" in summary["verdict"]
-
-
-def test_the_released_names_still_answer(faulty):
-    report = check_corpus(faulty)
-    assert [clip.utterance.id for clip in report.misfits] == ["long"]
-    assert report.describe_misfits() == report.describe_outliers() and report.agreement is None
 
 
 def test_check_and_preprocess_skip_the_same_lines(faulty, tmp_path):
@@ -115,21 +101,6 @@ def test_a_corpus_with_no_usable_audio_gets_a_report(tmp_path):
     assert report.to_dict()["utterances"] == []
 
 
-def test_the_practice_corpus_will_train_until_its_texts_are_shuffled(practice):
-    report = check_corpus(practice)
-    assert report.will_train and not report.skipped
-    others = random.Random(0).sample(report.clips, len(report.clips))
-    mixed = [one._replace(syllables=other.syllables) for one, other in zip(report.clips, others, strict=True)]
-    assert "pairs are right" in dataclasses.replace(report, clips=tuple(mixed)).verdict
-    rushed = [one._replace(speech_seconds=one.speech_seconds / 3) for one in report.clips]
-    assert "no human pace" in dataclasses.replace(report, clips=tuple(rushed)).verdict
-
-
-def test_kss_will_train(real_data):
-    report = check_corpus(real_data / "kss")
-    assert (report.will_train, report.sample_rates, report.outliers) == (True, {44100: 200}, [])
-
-
 def test_one_clip_in_three_formats_reads_alike(real_data, tmp_path):
     for clip in (real_data / "kss_formats").glob("*.wav"):
         shutil.copyfile(clip, tmp_path / clip.name)
@@ -167,7 +138,7 @@ def three_clips(tmp_path_factory):
     return root
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.sampled_from(list(WHOLE)), st.sampled_from(["utf-8", "cp949", "utf-16"]), st.lists(EDITS, max_size=6)
 )

@@ -296,7 +296,7 @@ def test_a_kss_line_cut_off_in_its_text_is_not_used(make):
         ),
         ({"metadata.csv": ""}, "the transcript is empty"),
         ({"metadata.csv": CLEAN.encode("utf-16-le")}, "save the file as UTF-8"),
-        ({"metadata.csv": CLEAN.encode("cp949") + b"\xff"}, "save the file as UTF-8"),
+        ({"metadata.csv": b"\xff\n" + CLEAN.encode("cp949")}, "save the file as UTF-8"),
         ({"a.txt": "雨が降る。", "b.txt": "晴れた。"}, "neither Korean nor English"),
         ({"metadata.csv": "file,seconds\na,1.5\nb,2.0"}, "neither Korean nor English"),
         ({}, "3 clips but no transcript.*a.wav\\|"),
@@ -398,7 +398,8 @@ def test_the_recorders_guard_against_formulas_is_taken_off(make, separator):
 
 @given(
     st.lists(
-        st.text("가나다귤 ,;.'\"x3", min_size=1).map(lambda text: " ".join(f"네{text}".split())), min_size=3
+        st.text("가나다귤 ,;.'\"x3", min_size=1).map(lambda text: " ".join(f"오늘은 날씨가 {text}".split())),
+        min_size=3,
     ),
     st.sampled_from(",;"),
     st.sampled_from(["utf-8", "utf-8-sig", "cp949", "utf-16"]),
@@ -435,3 +436,35 @@ def test_real_corpora(real_data):
     assert [one.text for one in read_corpus(real_data / "ljspeech")] == [line.split("|")[2] for line in lines]
     with pytest.raises(InputError, match="3 clips but no transcript"):
         read_corpus(real_data / "kss_formats")
+
+
+ENGLISH = [f"The train to town number {number} was late again." for number in range(20)]
+
+
+def numbered(make, texts, encoding="utf-8"):
+    table = "".join(f"{number}.wav|{text}\r\n" for number, text in enumerate(texts))
+    return make({"metadata.csv": table.encode(encoding)}, [f"{number}.wav" for number in range(len(texts))])
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_an_english_transcript_reads_alike_in_each_encoding(make, encoding):
+    texts = [*ENGLISH, "I don’t know.", "It’s a “café” – or was…"]
+    corpus = read_corpus(numbered(make, texts, encoding))
+    assert (corpus.language, [one.text for one in corpus], corpus.skipped) == ("en", texts, ())
+
+
+def test_a_stray_byte_in_utf_8_lets_no_mojibake_through(make):
+    root = numbered(make, [*ENGLISH, "I don’t know.", "A café."])
+    with (root / "metadata.csv").open("ab") as file:
+        file.write(b"x.wav|\xff")
+    corpus = read_corpus(root)
+    assert [one.text for one in corpus] == ENGLISH
+    assert all("save the file as UTF-8" in skip.reason for skip in corpus.skipped[:2])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949"])
+@pytest.mark.parametrize(("korean", "language"), [(5, "en"), (19, "en"), (21, "ko")])
+def test_most_lines_decide_the_language_and_the_rest_are_listed(make, korean, language, encoding):
+    corpus = read_corpus(numbered(make, [A] * korean + ENGLISH, encoding))
+    assert (corpus.language, len(corpus), len(corpus.skipped)) == (language, max(korean, 20), min(korean, 20))
+    assert all("Korean" in skip.reason for skip in corpus.skipped)

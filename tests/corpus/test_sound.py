@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+import torch
 
-from helpers import read_corpus, settings
+from helpers import AudioPreprocessing, read_corpus, settings
 from helpers.audio.endpoints import crop_to_speech
 from helpers.audio.files import read_audio, resample
 from helpers.corpus.sound import check_take, take_warnings
@@ -52,6 +53,22 @@ def test_waits_and_key_clicks_are_cropped_and_the_speech_is_whole():
     cropped = crop_to_speech(take, RATE)
     assert len(cropped) < len(SPEECH) + 0.5 * RATE
     assert np.sum(cropped**2) == pytest.approx(np.sum(SPEECH**2), rel=0.001)
+
+
+@pytest.mark.parametrize(("level", "after"), [(0.1, 0.05), (1.0, 0.6)])
+def test_room_noise_and_a_mouse_click_are_trimmed_from_a_corpus_clip(level, after):
+    click = level * noise(0, 600) * np.exp(-np.arange(600) / 120)
+    down_and_up = np.concatenate([click, np.zeros(RATE // 10), click / 2])
+    clip = np.concatenate([SPEECH, np.pad(down_and_up, (int(1.2 * RATE), int(after * RATE)))])
+    trim = AudioPreprocessing().trim
+    trimmed = trim(torch.from_numpy(clip + noise(-55, len(clip))))
+    assert len(trimmed) == pytest.approx(len(trim(torch.from_numpy(SPEECH))), abs=0.05 * RATE)
+
+
+def test_a_short_word_after_a_pause_is_no_click():
+    word = SPEECH[np.abs(SPEECH).argmax() - 2000 :][: int(0.2 * RATE)]
+    take = np.concatenate([SPEECH, np.zeros(RATE), word])
+    assert np.sum(crop_to_speech(take, RATE) ** 2) == pytest.approx(np.sum(take**2))
 
 
 def test_studio_speech_is_neither_warned_about_nor_cut(real_data):

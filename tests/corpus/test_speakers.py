@@ -54,11 +54,21 @@ def test_a_speaker_column_is_found(tmp_path, header, row, language, texts):
         ("train/{}", "test/{}", []),
         ("day1/{}", "2024-05-06/{}", []),
         ("{}", "extra/{}", []),
+        ("en-US/3000000001_3000000300_Chat/{}", "en-US/0000000001_0300000050_General/{}", []),
+        ("en-US/3000000001_3000000300_Chat/{}", "en-GB/my_prompts/{}", []),
+        ("mina/3000000001_3000000300_Chat/{}", "jun/4000000001_4000000200_Service/{}", ["mina", "jun"]),
     ],
 )
 def test_folders_name_speakers_unless_they_are_only_parts(tmp_path, first, second, speakers):
     paths = [f"{each.format(number)}.ogg" for number, each in enumerate([first, first, second, second])]
     assert list(read_corpus(corpus(tmp_path, paths)).speakers) == speakers
+
+
+def test_a_speakers_name_cannot_drive_a_terminal(tmp_path):
+    paths, names = ["0.ogg", "1.ogg"], ["mi\x1b[2Jna", "j\u202eun\x9b"]
+    rows = [f"{path}|{text}|{name}" for path, text, name in zip(paths, KOREAN, names, strict=False)]
+    found = read_corpus(corpus(tmp_path, paths, ["file|text|speaker", *rows]))
+    assert list(found.speakers) == [r"mi\x1b[2Jna", r"j\u202eun\x9b"]
 
 
 def test_speakers_reach_the_report_and_batches_that_still_unpack(tmp_path):

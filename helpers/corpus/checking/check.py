@@ -5,7 +5,7 @@ from functools import partial
 
 import torch
 
-from helpers.audio.files import check_speech, read_audio
+from helpers.audio.files import check_speech, read_audio, resample
 from helpers.audio.preprocessing import AudioPreprocessing
 from helpers.corpus.checking.findings import Measured
 from helpers.corpus.checking.report import CorpusReport
@@ -40,18 +40,19 @@ def _measure(utterance: Utterance, audio: AudioPreprocessing, text: TextPreproce
         check_speech(samples, rate, audio.hparams, utterance.audio)
     except InputError as error:
         return utterance.skipped_for(error)
-    speech, spoken = audio.trim(torch.from_numpy(samples)).numpy(), text.normalize(utterance.text)
+    speech_rate, spoken = audio.hparams.sample_rate, text.normalize(utterance.text)
+    speech = audio.trim(torch.from_numpy(resample(samples, rate, speech_rate))).numpy()
     return Measured(
         utterance,
         seconds=len(samples) / rate,
-        speech_seconds=len(speech) / rate,
+        speech_seconds=len(speech) / speech_rate,
         sample_rate=rate,
         sound=measure_sound(samples, rate),
         syllables=_syllables(spoken),
         symbols=tuple(encoded.ids),
         dropped=encoded.dropped,
         spoken=" ".join("".join(each for each in spoken if each not in encoded.dropped).split()),
-        steady=spectral_change(speech, rate) < LEAST_CHANGE_DB,
+        steady=spectral_change(speech, speech_rate) < LEAST_CHANGE_DB,
     )
 
 

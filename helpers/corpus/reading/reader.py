@@ -23,7 +23,7 @@ from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.hparams import Hparams
 from helpers.text.preprocessing import MAX_TEXT_LENGTH, TextPreprocessing, foreign_share, language_of
-from helpers.text_files import check_speaker, quoted, tidy
+from helpers.text_files import check_speaker, escape_controls, quoted, tidy
 
 # "USB" or "5km" alone can be read aloud in Korean; words of another language cannot.
 _FOREIGN = re.compile(r"[a-z]{3}|[A-Za-z]{2}\W+[A-Za-z]+\W+[A-Za-z]|[^\W\d_A-Za-z]{2}")
@@ -117,7 +117,9 @@ def _without_markup(lines: layouts.Lines) -> layouts.Lines:
 
 def _language(lines: layouts.Lines, path: Path, chosen: bool) -> str:
     entries = [line for line in lines if isinstance(line, Entry) and line.text]
-    entries = [entry for entry in entries if not text_files.is_damaged(entry.text)]
+    written, entries = len(entries), [entry for entry in entries if not text_files.is_damaged(entry.text)]
+    if 2 * len(entries) < written:  # the few others are then misread too
+        raise InputError(f"the text of {path.name} {text_files.UNREADABLE}")
     if not chosen and markup.are_phonemes([entry.text for entry in entries[: tables.SAMPLE_LINES]]):
         raise InputError(
             f"the text of {path.name} is phonemes ({entries[0].where} reads {quoted(entries[0].text, 40)}); "
@@ -143,7 +145,15 @@ def _text_fault(entry: Entry, language: str) -> str:
         return f"{mark[0]!r} marks speech that the text leaves out"
     if language == "ko" and not HANGUL.search(entry.text) and _FOREIGN.search(entry.text):
         return f"the text is not Korean: {quoted(entry.text)}"
+    if language != "ko" and _is_mostly_hangul(entry.text):
+        return f"the text is Korean, unlike most lines: {quoted(entry.text)}"
     return ""
+
+
+def _is_mostly_hangul(text: str) -> bool:
+    """A syllable stands for about three letters."""
+    syllables = len(HANGUL.findall(text))
+    return syllables > 0 and 3 * syllables >= sum(map(str.isalpha, text)) - syllables
 
 
 def _unused(folder: Folder, clips: dict[Entry, Parts | str]) -> tuple[Path, ...]:
@@ -172,7 +182,7 @@ def _pair_with_clips(
             taken[clip] = line
     named = [entry.speaker for entry in taken.values()]
     speakers = [name or "unnamed" for name in named] if any(named) else speakers_by_folder(list(taken))
-    speakers = one_spelling(speakers)
+    speakers = one_spelling([escape_controls(name) for name in speakers])
     utterances = [
         Utterance(id, entry.text, folder.path(clip), entry.english, entry.where, speaker)
         for id, (clip, entry), speaker in zip(_unique_ids(taken), taken.items(), speakers, strict=True)

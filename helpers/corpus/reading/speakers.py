@@ -16,12 +16,14 @@ _MANNERS = (
     "surprised excited amused sleepy whisper neu hap ang sur fea dis ko kr en ja jp zh train dev val test "
     "중립 보통 평온 기쁨 행복 슬픔 분노 화남 공포 불안 혐오 놀람 당황 상처"
 )
-# Folders that cut one speaker's clips into parts. KSS has bare numbers.
+# Folders that cut one speaker's clips into parts. KSS has bare numbers, and others a locale, such as en-US.
 _NOT_A_NAME = re.compile(
     r"[\W\d_]*|(train|test|dev|val|valid|validation|eval|wavs?|clips?|audio|data|part|batch|session|day"
-    r"|take|recordings?|book|chapter|ch|disc|cd|set)([\W\d_].*)?",
+    r"|take|recordings?|book|chapter|ch|disc|cd|set)([\W\d_].*)?|(?-i:[a-z]{2}[-_][A-Z]{2})",
     re.IGNORECASE,
 )
+# piper-recording-studio keeps each set of prompts in a folder such as 3000000001_3000000300_Chat.
+_PROMPT_SET = re.compile(r"\d{4,}[-_]\d{4,}[-_]\D")
 _LABEL = re.compile(r"[\w-]{1,40}( [\w-]{1,20})?")
 
 
@@ -53,6 +55,10 @@ def speakers_by_folder(clips: Sequence[Parts]) -> list[str]:
         levels = [[found[1] for found in named if found]]
     else:
         folders = zip(*(clip[:-1] for clip in clips), strict=False)
-        levels = [list(names) for names in folders if not all(map(_NOT_A_NAME.fullmatch, set(names)))]
-        levels = [names for names in levels if not _are_manners(set(names))]
+        levels = [list(names) for names in folders if _could_be_speakers(set(names))]
     return next(([*map(tidy, names)] for names in levels if len(set(names)) > 1), [""] * len(clips))
+
+
+def _could_be_speakers(folders: set[str]) -> bool:
+    are_parts = all(map(_NOT_A_NAME.fullmatch, folders)) or any(map(_PROMPT_SET.match, folders))
+    return not are_parts and not _are_manners(folders)

@@ -11,17 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from helpers import settings
-from helpers.audio.files import as_samples, audio_info, encode_audio, read_audio
-from helpers.corpus.reading.clips import Folder, split_suffix
+from helpers.audio.endpoints import crop_to_speech
+from helpers.audio.files import as_samples, audio_info, read_audio
+from helpers.audio.writing import encode_audio
 from helpers.corpus.reading.reader import read_corpus
+from helpers.corpus.recording.importing import clips_alone, language_heard, pair_with_prompts
 from helpers.corpus.recording.prompts import FILES, Prompt, all_prompts, by_coverage, coverage
 from helpers.corpus.recording.take_list import Row, read_rows, write_durably, write_rows
-from helpers.corpus.records import Skipped, Utterance
+from helpers.corpus.records import Corpus
 from helpers.corpus.sound import check_take, take_warnings
 from helpers.errors import InputError
 from helpers.files import PathLike, locked
 from helpers.hparams import Hparams
 from helpers.text.korean.normalization import check_text
+from helpers.text.language import language_named
 from helpers.text.preprocessing import TextPreprocessing, language_of
 from helpers.text.speakable import check_language
 from helpers.text_files import read_text, tidy
@@ -66,11 +69,11 @@ class Recordings:
             return self._language or "ko"
         return "en" if language_of(texts) == "en" else "ko"
 
-    def _checked_text(self, text: str, rows: dict[str, Row]) -> str:
+    def _checked_text(self, text: str, rows: dict[str, Row], language: str | None = None) -> str:
         check_text(text)
         # A first take decides the language, unless it was given. "USB" alone is Korean too.
         first = [text] if self._language is None and re.search("[a-z]{3}", text) else []
-        reader = TextPreprocessing(Hparams(language=self._language_of(list(rows) or first)))
+        reader = TextPreprocessing(Hparams(language=language or self._language_of(list(rows) or first)))
         if text not in rows:
             check_language(text, reader)
             reader.encode(text)
@@ -126,27 +129,58 @@ class Recordings:
     def import_files(self, source: PathLike, replace: bool = False) -> Imported:
         """Copy in a corpus of any layout, or clips that are named after prompts, such as `0007.wav`.
 
-        A sentence that already has a take keeps it, unless `replace`.
+        Each clip is cropped to its speech. A sentence that already has a take keeps it, unless `replace`.
         """
-        utterances, skipped = _find_clips(source, self.language)
+        corpus = self._corpus_to_import(source)
+        utterances, skipped = corpus.utterances, list(corpus.skipped)
         taken = set() if replace else set(self.takes())
         added, warnings = 0, []
         for start in range(0, len(utterances), _IMPORTED_AT_ONCE):  # others can save between the batches
             with self._editing() as rows:
                 for utterance in utterances[start : start + _IMPORTED_AT_ONCE]:
                     try:
-                        if (text := self._checked_text(utterance.text, rows)) in taken:
+                        if (text := self._checked_text(utterance.text, rows, corpus.language)) in taken:
                             raise InputError("its sentence already has a take")
                         samples, rate = read_audio(utterance.audio)
                         check_take(samples, rate)
                     except InputError as error:
                         skipped.append(utterance.skipped_for(error))
                         continue
+                    samples = crop_to_speech(samples, rate)
                     self._store(rows, text, utterance.english, samples, rate)
                     taken.add(text)
                     added += 1
                     warnings += [f"{utterance.id}: {each}" for each in take_warnings(samples, rate)]
         return Imported(added, list(map(str, skipped)), warnings)
+
+    def _corpus_to_import(self, source: PathLike) -> Corpus:
+        """The source's clips with their texts. One in another language than this folder's is refused."""
+        own, is_settled = self.language, bool(self._language or self._read())
+        if not (clips := clips_alone(source)):
+            corpus = read_corpus(source)
+            if corpus.language != own and (is_settled or corpus.language not in FILES):
+                raise InputError(self._other_language(corpus.language))
+            return corpus
+        corpus = pair_with_prompts(clips, own)
+        if self._language or not corpus:
+            return corpus
+        heard = language_heard(clips)
+        if heard and heard != own:
+            raise InputError(self._other_language(heard))
+        if not heard and not is_settled:
+            raise InputError(
+                "the clips have no transcript, and their sound does not tell whether they say the Korean or "
+                "the English prompts; give Recordings language='ko' or language='en'. "
+                "If they say other sentences, import the folder that also holds their transcript"
+            )
+        return corpus
+
+    def _other_language(self, found: str) -> str:
+        theirs, own = (type(language_named(name)).__name__ for name in (found, self.language))
+        return (
+            f"the clips are in {theirs}, and {self.path} is for {own} takes; "
+            f"import them with Recordings(language={found!r})"
+        )
 
     def _store(self, rows: dict[str, Row], text: str, english: str, samples: np.ndarray, rate: int) -> None:
         """The clip is whole and on disk before it replaces the old one, or the transcript names it."""
@@ -237,25 +271,3 @@ def _seconds(path: Path) -> float:
 @lru_cache(maxsize=50_000)
 def _header_seconds(path: Path, *version: int) -> float:
     return audio_info(path).seconds
-
-
-def _find_clips(source: PathLike, language: str) -> tuple[list[Utterance], list[Skipped]]:
-    """A corpus's utterances. With no text file at all, the clips that bear a prompt's number."""
-    path = Path(source).expanduser()
-    if path.is_file() and split_suffix(path.name)[1]:
-        clips = [path]
-    elif str(source) and path.is_dir() and (folder := Folder(path)).files == folder.clips != []:
-        clips = [folder.path(clip) for clip in folder.clips]
-    else:
-        corpus = read_corpus(source)
-        return list(corpus), list(corpus.skipped)
-
-    prompts = {prompt.id: prompt for prompt in all_prompts(language)}
-    utterances, skipped = [], []
-    for clip in clips:
-        # All four digits: a recorder's own 1.wav and 2.wav are not the first two prompts.
-        if prompt := prompts.get(clip.stem):
-            utterances.append(Utterance(clip.name, prompt.text, clip, prompt.english))
-        else:
-            skipped.append(Skipped(clip.name, "has no transcript, and no prompt's number, such as 0007"))
-    return utterances, skipped

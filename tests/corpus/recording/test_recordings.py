@@ -170,6 +170,46 @@ def test_clips_named_after_prompts_need_no_transcript(mine):
     assert holds(mine.takes()[all_prompts()[0].text], ONE) and holds(mine.takes()[all_prompts()[2].text], TWO)
 
 
+@pytest.fixture
+def english_clips(tmp_path):
+    (folder := tmp_path / "phone").mkdir()
+    for clip in sorted((settings.practice_corpus("en") / "john").iterdir())[:4]:
+        shutil.copy(clip, folder)
+    return folder
+
+
+def test_numbered_english_clips_are_not_filed_under_korean_prompts(mine, english_clips):
+    with pytest.raises(InputError, match="in English.*language='en'"):
+        mine.import_files(english_clips)
+    assert not mine.path.exists()
+    assert Recordings(mine.path, language="en").import_files(english_clips).added == 4
+    assert list(mine.takes()) == [prompt.text for prompt in all_prompts("en")[:4]]
+
+
+def test_numbered_clips_that_say_no_prompt_need_a_language(mine, english_clips):
+    for clip in list(english_clips.iterdir()):
+        clip.rename(clip.with_stem(f"{int(clip.stem) + 100:04}"))
+    with pytest.raises(InputError, match="language='ko' or language='en'"):
+        mine.import_files(english_clips)
+
+
+def test_a_transcript_decides_the_language_of_a_new_folder_only(mine, english_clips, tmp_path):
+    (english_clips / "metadata.csv").write_text("0001|GO HOME\n0002|THE RAIN HAS STOPPED AT LAST", "utf-8")
+    assert (mine.import_files(english_clips).added, mine.language) == (2, "en")
+    (korean := Recordings(tmp_path / "korean")).save("하나", ONE, RATE)
+    with pytest.raises(InputError, match="in English"):
+        korean.import_files(english_clips)
+
+
+def test_an_imported_clip_loses_its_room_noise_and_click(mine, tmp_path):
+    random = np.random.default_rng(0)
+    samples = np.pad(ONE, (0, int(1.5 * RATE))) + random.normal(0, 0.001, len(ONE) + int(1.5 * RATE))
+    samples[-6000:-5600] = random.uniform(-0.5, 0.5, 400)
+    soundfile.write(tmp_path / "0001.wav", samples, RATE)
+    assert Recordings(mine.path, language="ko").import_files(tmp_path / "0001.wav").added == 1
+    assert 60 * mine.minutes == pytest.approx(len(ONE) / RATE, abs=0.2)
+
+
 def test_an_import_of_nothing_creates_nothing(mine, tmp_path):
     with pytest.raises(InputError, match="no corpus"):
         mine.import_files(tmp_path / "absent")

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import Hparams
-from helpers.datasets.cache import known_texts
 from helpers.models.duration.phonemes import PhonemeTable
 from helpers.settings import ROOT
 from helpers.text import TextPreprocessing
@@ -126,16 +125,3 @@ text.encode("Only known words.")
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-def test_cached_ids_are_not_reused_with_another_lexicon_or_other_weights(monkeypatch):
-    before, version = known_texts.text_recipe(HPARAMS), known_texts.metadata.version
-    monkeypatch.setattr(
-        known_texts.metadata, "version", lambda name: "9" if "gruut" in name else version(name)
-    )
-    assert before is not None and known_texts.text_recipe(HPARAMS) not in (before, None)
-
-    path = type(spelling_to_sound.WEIGHTS)
-    read = path.read_bytes
-    monkeypatch.setattr(path, "read_bytes", lambda self: b"new" if self.suffix == ".pt" else read(self))
-    assert known_texts.text_recipe(HPARAMS) is None

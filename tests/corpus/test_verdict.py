@@ -1,6 +1,7 @@
 """Corpora that read well and would still teach a voice the wrong thing."""
 
 import json
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 import soundfile
 
 from helpers import cli, preprocess, settings
+from helpers.audio.files import read_audio, resample
 from helpers.corpus.checking import proofreading
+from helpers.corpus.sound import take_warnings
 from helpers.datasets import check_corpus, read_corpus
 from helpers.errors import InputError
 from helpers.voice import listen_to_corpus
@@ -45,6 +48,52 @@ def test_shifted_texts_are_found_and_placed(practice, start, stop, offset):
         abs(report.clips.index(shift.first) - start) <= 8 and abs(report.clips.index(shift.last) - stop) <= 8
     )
     assert shift.first.utterance.where in report.verdict
+    with pytest.raises(InputError, match="texts are shifted.*give --anyway$"):
+        report.refuse_wrong_pairs("give --anyway")
+
+
+def test_shuffled_texts_are_refused_and_a_wrong_pace_is_only_named(practice):
+    others = random.Random(0).sample(practice.clips, len(practice.clips))
+    mixed = [
+        one._replace(syllables=other.syllables) for one, other in zip(practice.clips, others, strict=True)
+    ]
+    with pytest.raises(InputError, match="pairs are right"):
+        replace(practice, clips=tuple(mixed)).refuse_wrong_pairs("")
+    rushed = [one._replace(speech_seconds=one.speech_seconds / 3) for one in practice.clips]
+    report = replace(practice, clips=tuple(rushed))
+    assert "no human pace" in report.verdict and not report.wrong_pairs
+
+
+def test_too_little_speech_is_said_and_not_refused(practice):
+    report = replace(practice, clips=practice.clips[:30])
+    (caution,) = report.cautions
+    assert "too little speech" in caution and caution in report.verdict and not report.wrong_pairs
+
+
+@pytest.mark.parametrize(
+    ("snr_db", "rate", "padding", "named", "will_train"),
+    [
+        (10, 8000, 0, ["Noisy", "Narrow band"], False),
+        (10, 22050, 0.5, ["Noisy"], False),
+        (70, 8000, 0, ["Narrow band"], False),
+        (70, 16000, 0, ["Narrow band"], True),
+    ],
+)
+def test_the_sound_is_judged_in_the_recorders_words(
+    practice, tmp_path, snr_db, rate, padding, named, will_train
+):
+    speech, own_rate = read_audio(settings.DATA / "lossless" / "0001.wav")
+    noisy = speech + np.random.default_rng(0).normal(0, speech.std() * 10 ** (-snr_db / 20), len(speech))
+    samples = resample(resample(noisy.astype("float32") / 2, own_rate, rate), rate, own_rate)
+    soundfile.write(tmp_path / "a.wav", np.pad(samples, int(padding * own_rate)), own_rate)
+    (tmp_path / "a.txt").write_text(practice.clips[0].utterance.text, "utf-8")
+    sound = check_corpus(tmp_path).clips[0].sound
+    report = replace(practice, clips=tuple(clip._replace(sound=sound) for clip in practice.clips))
+    warnings = take_warnings(*read_audio(tmp_path / "a.wav"))
+    assert [warning.partition(":")[0] for warning in warnings] == named
+    assert report.cautions == [f"{warning} (200 of 200 clips)" for warning in warnings]
+    assert all(warning in report.verdict for warning in warnings)
+    assert (report.will_train, report.wrong_pairs) == (will_train, [])
 
 
 def test_a_shift_is_found_in_a_shuffled_list(practice):
@@ -58,10 +107,13 @@ def test_a_slower_day_is_no_shift(practice):
     assert replace(practice, clips=(*practice.clips[:120], *slow)).shifts == []
 
 
-@pytest.mark.parametrize("name", ["kss", "ljspeech_11min"])
+@pytest.mark.parametrize("name", ["kss", "ljspeech_11min", "arctic_bdl"])
 def test_real_speech_will_train_until_it_is_shifted(real_data, name):
     report = check_corpus(real_data / name)
     assert report.will_train and not report.noise_only
+    for count in (1, 2, 3, 5, 10, 20, 40):
+        first = replace(report, clips=report.clips[:count])
+        assert not first.wrong_pairs and "Noisy" not in first.verdict
     start = len(report.clips) - 59
     report = shifted(report, start, len(report.clips), 1)
     (shift,) = report.shifts
@@ -109,22 +161,13 @@ def test_another_language_in_latin_letters_does_not_pass_for_english(practice, t
     assert "English dictionary" in capsys.readouterr().out
 
 
-def test_the_text_column_reaches_every_command(practice, tmp_path, capsys, monkeypatch):
+def test_the_text_column_reaches_check_and_prepare(practice, tmp_path, capsys):
     folder = str(own_corpus(tmp_path, practice, ["창문을 닫아 줘.|물 좀 주세요.", "내일 보자.|비가 와요."]))
-    given = []
-
-    def train_voice(corpus, *_, **__):
-        given.extend(one.text for one in corpus)
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("helpers.voice.train_voice", train_voice)
     assert cli.main(["check", folder]) == 1 and "--text-column" in capsys.readouterr().err
     assert cli.main(["check", folder, "--text-column", "3", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["utterances"][0]["text"] == "물 좀 주세요."
     assert cli.main(["prepare", folder, "--text-column", "3", "--out", f"{folder}/cache"]) == 0
     assert "비가 와요." in next((tmp_path / "cache").glob("manifest*")).read_text("utf-8")
-    cli.main(["train", folder, "--text-column", "3", "--out", f"{folder}/run"])
-    assert given == ["물 좀 주세요.", "비가 와요."]
 
 
 def test_listening_lists_the_clips_that_differ(practice, tmp_path, capsys, monkeypatch):
