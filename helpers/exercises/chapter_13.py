@@ -1,5 +1,6 @@
 """Checks for chapter 13, A vocoder that learns."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,9 @@ import torch
 from torch import Tensor
 
 from helpers.exercises.hints import as_number, as_tensor, close, require
+
+SAMPLES = 64000  # so that the frames at the two ends, which a delay does change, count for little
+NEXT_TO_NOTHING = 0.25  # as a share of what a much too quiet sound costs
 
 
 def exercise_1(glide: Callable[[Tensor, int], Any]) -> None:
@@ -28,27 +32,37 @@ def exercise_1(glide: Callable[[Tensor, int], Any]) -> None:
 
 def exercise_2(mix: Callable[[Tensor, Tensor, float], Any]) -> None:
     """Amplitudes are the square roots of shares of power."""
-    buzz, hiss = torch.tensor([1.0, -1, 1, -1]), torch.tensor([1.0, 1, -1, -1])
+    periodic, noise = torch.tensor([1.0, -1, 1, -1]), torch.tensor([1.0, 1, -1, -1])
     for share in (1.0, 0.0, 0.5, 0.2):
-        mixed = as_tensor(mix(buzz.clone(), hiss.clone(), share), (4,))
-        powers = [float((mixed * each).mean() ** 2) for each in (buzz, hiss)]
-        advice = "A power is an amplitude squared." if 0 < share < 1 else "The share is the buzz's."
-        seen = (
-            f"With a share of {share}, the buzz has a power of {powers[0]:.2f} and the hiss {powers[1]:.2f}."
-        )
-        require(close(powers, [share, 1 - share]), f"{seen} {advice}")
+        mixed = as_tensor(mix(periodic.clone(), noise.clone(), share), (4,))
+        powers = [float((mixed * each).mean() ** 2) for each in (periodic, noise)]
+        advice = "A power is an amplitude squared." if 0 < share < 1 else "The share is the periodic part's."
+        seen = f"the periodic part has a power of {powers[0]:.2f} and the noise {powers[1]:.2f}."
+        require(close(powers, [share, 1 - share]), f"With a share of {share}, {seen} {advice}")
 
 
 def exercise_3(spectral_loss: Callable[[Tensor, Tensor], Any]) -> None:
-    """The bug: subtracting complex spectra."""
-    real, other = (torch.sin(step * torch.arange(8000)) for step in (0.2, 0.5))
-    late, silent, wrong = (as_number(spectral_loss(each, real)) for each in (real.roll(12), 0 * real, other))
+    """The bug: subtracting complex spectra. Any distance between magnitudes passes, on any scale."""
+    # Noise, louder in the low bins. A pure tone would leave bins empty, where a logarithm magnifies rounding.
+    white = 0.1 * torch.randn(SAMPLES)
+    target = white + 0.8 * white.roll(1)
+    attempts = {
+        "same": target,
+        "late": target.roll(1),  # which turns the phases of most bins, and leaves their magnitudes
+        "quiet": target / 4,
+        "loud": target * 4,
+        "mirrored": target * (-1) ** torch.arange(SAMPLES),  # low bins for high, at the same total
+    }
+    costs = {name: as_number(spectral_loss(each.clone(), target.clone())) for name, each in attempts.items()}
+    require(all(map(math.isfinite, costs.values())), "The loss is infinite, or not a number.")
+    late, quiet, loud, mirrored = (costs[name] - costs["same"] for name in list(attempts)[1:])
     require(
-        silent > 0 and wrong > silent / 2,
+        quiet > 0 and loud > 0 and mirrored > NEXT_TO_NOTHING * quiet,
+        "A sound that is too quiet, too loud, or has its power in the wrong bins must cost something. "
         "Errors in opposite directions must not cancel, or count as a gain.",
     )
     require(
-        abs(late) < silent / 2,
-        f"The same tone a moment late costs {late:.2f}, and silence costs {silent:.2f}. "
-        "What does a complex number hold besides how loud a bin is?",
+        abs(late) < NEXT_TO_NOTHING * quiet,
+        f"The same sound one sample late costs {late:.3g}, and at a quarter of its amplitude it "
+        f"costs {quiet:.3g}. What does a complex number hold besides how loud a bin is?",
     )

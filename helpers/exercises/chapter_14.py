@@ -10,16 +10,16 @@ from helpers.exercises.hints import as_number, as_tensor, close, require
 
 
 def exercise_1(widen: Callable[[Tensor, float], Any]) -> None:
-    """Stretch a curve about its mean."""
+    """Stretch an F0 contour about its mean."""
     for middle, spread in ((1.5, 0.3), (0.8, 0.45)):
         pitch = middle + 0.15 * torch.randn(200)
         got = as_tensor(widen(pitch.clone(), spread), pitch.shape).float()
         seen = f"The mean was {pitch.mean():.2f} octaves, and is now {got.mean():.2f}."
-        require(close(got.mean(), pitch.mean(), 1e-3), f"{seen} Stretch the tune about its middle.")
+        require(close(got.mean(), pitch.mean(), 1e-3), f"{seen} Stretch the contour about its middle.")
         require(
             close(got.std(), spread, 5e-3), f"The standard deviation is {got.std():.2f}, and not {spread}."
         )
-        require(torch.corrcoef(torch.stack([got, pitch]))[0, 1] > 0.999, "The tune must keep its shape.")
+        require(torch.corrcoef(torch.stack([got, pitch]))[0, 1] > 0.999, "The contour must keep its shape.")
 
 
 def exercise_2(velocity_towards: Callable[[Tensor, Tensor, float], Any]) -> None:

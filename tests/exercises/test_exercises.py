@@ -129,6 +129,22 @@ def no_hint_quotes_the_solution(chapter, exercise):
         ] == []
 
 
+def the_solutions_get_the_same_verdicts_under_other_settings(chapter):
+    other = Hparams(n_fft=512, win_length=400, hop_length=160, n_mels=40, min_level_db=-100, max_abs_value=4)
+    settings, *cells = code_cells(notebook_path(chapter, NOTEBOOKS / "solutions"))
+    run(settings, namespace := {"__name__": "__main__"})
+    namespace["hparams"] = other.replace(sample_rate=16000, reduction_factor=3)
+    attempts = [attempt for cell in cells for attempt in run(cell, namespace)]
+    assert [each.status for each in attempts] == [each.status for each in solutions(chapter)]
+
+
+def a_forgotten_return_is_named_wherever_the_solution_has_one(chapter):
+    for attempt in solutions(chapter):
+        last = [node for node in ast.parse(attempt.cell.code).body if isinstance(node, ast.FunctionDef)][-1:]
+        if last and isinstance(last[0].body[-1], ast.Return) and f", {last[0].name}" in attempt.cell.code:
+            assert "`return` missing" in checking.judge(attempt.exercise, lambda *_, **__: None).message
+
+
 # One test a chapter, so that two test processes do not both run its cells.
 @chapters
 def test_checks_pass_the_solutions_and_reject_blanks_and_wrong_answers(chapter):
@@ -138,6 +154,9 @@ def test_checks_pass_the_solutions_and_reject_blanks_and_wrong_answers(chapter):
         the_solutions_pass(chapter, exercise)
         each_wrong_answer_gets_a_hint_of_its_own(chapter, exercise)
         no_hint_quotes_the_solution(chapter, exercise)
+    a_forgotten_return_is_named_wherever_the_solution_has_one(chapter)
+    if chapter in ("01", "09"):
+        the_solutions_get_the_same_verdicts_under_other_settings(chapter)
 
 
 @chapters
@@ -173,24 +192,6 @@ def test_the_warm_up_shows_a_hint_and_its_folded_answer_passes():
     prose = "".join("".join(cell["source"]) for cell in json.loads(path.read_text(encoding="utf-8"))["cells"])
     exec(re.search(r"```python\n(def count_syllables.*?)```", prose, re.DOTALL)[1], namespace)
     assert checking.judge("00.1", namespace["count_syllables"]).status == "correct"
-
-
-@pytest.mark.parametrize("chapter", ["01", "09"])
-def test_the_solutions_get_the_same_verdicts_under_other_settings(chapter):
-    other = Hparams(n_fft=512, win_length=400, hop_length=160, n_mels=40, min_level_db=-100, max_abs_value=4)
-    settings, *cells = code_cells(notebook_path(chapter, NOTEBOOKS / "solutions"))
-    run(settings, namespace := {"__name__": "__main__"})
-    namespace["hparams"] = other.replace(sample_rate=16000, reduction_factor=3)
-    attempts = [attempt for cell in cells for attempt in run(cell, namespace)]
-    assert [each.status for each in attempts] == [each.status for each in solutions(chapter)]
-
-
-@chapters
-def test_a_forgotten_return_is_named_wherever_the_solution_has_one(chapter):
-    for attempt in solutions(chapter):
-        last = [node for node in ast.parse(attempt.cell.code).body if isinstance(node, ast.FunctionDef)][-1:]
-        if last and isinstance(last[0].body[-1], ast.Return) and f", {last[0].name}" in attempt.cell.code:
-            assert "`return` missing" in checking.judge(attempt.exercise, lambda *_, **__: None).message
 
 
 @pytest.mark.parametrize(
