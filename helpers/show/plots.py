@@ -69,7 +69,7 @@ def spectrogram(
     extent = (0, frames / hparams.frames_per_second, bottom, top)
     with canvas(ax, (WIDTH, 2.7), title) as ax:
         image = ax.imshow(values.T, _COLORS, origin="lower", aspect="auto", extent=extent, clim=limits)
-        image.set_interpolation_stage("data")
+        image.set(interpolation_stage="data", label="Spectrogram")
         ax.set(xlabel="time (s)", ylabel="frequency (Hz)" if is_linear else "mel band (Hz)")
         if not is_linear:
             _label_mel_bands(ax, hparams)
@@ -94,6 +94,7 @@ def attention(
     height = 3.2 if inputs is None else float(np.clip(1.2 + 0.15 * symbols, 3.2, 9))
     with canvas(ax, (6.5, height), title) as ax:
         image = ax.imshow(values.T, origin="lower", aspect="auto", interpolation="nearest", clim=(0, 1))
+        image.set_label("Attention weights")
         ax.set(xlabel="output step", ylabel="input symbol")
         _label_ticks(ax.yaxis, inputs)
         is_crowded = outputs is not None and steps * max(len(with_latin(str(x))) for x in outputs) > 60

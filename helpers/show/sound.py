@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 
-from helpers.audio.files import as_samples, encode_audio, resample
+from helpers.audio.files import as_samples, resample
+from helpers.audio.writing import encode_audio
 from helpers.hparams import Hparams
 from helpers.show.notebook import DEFAULT_RATE, as_rate
 from helpers.show.text import escape

@@ -15,6 +15,9 @@ from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from helpers.show.alt_text import describe_figure
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
@@ -64,9 +67,14 @@ def panels(
 
 
 @contextmanager
-def canvas(ax: Axes | None, size: tuple[float, float], title: str | None = None) -> Iterator[Axes]:
-    """The axes to draw on: the caller's, or new ones that are displayed when the block ends."""
+def canvas(
+    ax: Axes | None, size: tuple[float, float], title: str | None = None, alt_text: str = ""
+) -> Iterator[Axes]:
+    """The axes to draw on: the caller's, or a new figure's, which is displayed when the block ends."""
+    is_new = ax is None
     with plt.rc_context(plot_style()), panels(1, size) if ax is None else nullcontext([ax]) as (ax,):
+        if is_new:
+            ax.figure.set_label(alt_text)
         yield ax
         if title:
             ax.set_title(title, **literal())
@@ -81,14 +89,20 @@ def figure_to_png(figure: Figure) -> bytes:
     _use_plain_log_labels(figure)
     full = io.BytesIO()
     figure.savefig(full, format="png", bbox_inches="tight", pil_kwargs={"compress_level": 0})
-    return with_palette(full.getvalue())
+    return finish_png(full.getvalue(), describe_figure(figure))
 
 
-def with_palette(png: bytes, colors: int = 256) -> bytes:
-    """The same picture in about a third of the bytes."""
-    image, small = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
-    image.quantize(colors, Image.Quantize.MAXCOVERAGE).save(small, format="png", optimize=True)
+def finish_png(png: bytes, description: str, colors: int = 256) -> bytes:
+    """The same picture in about a third of the bytes, with its alt text in PNG's own field for that."""
+    image, small, fields = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO(), PngInfo()
+    fields.add_itxt("Description", description)
+    image.quantize(colors, Image.Quantize.MAXCOVERAGE).save(small, "png", optimize=True, pnginfo=fields)
     return small.getvalue()
+
+
+def description_of(png: bytes) -> str:
+    """The alt text that `finish_png` stored, or an empty string."""
+    return str(Image.open(io.BytesIO(png)).info.get("Description", ""))
 
 
 class _PlainLogFormatter(ticker.LogFormatterSciNotation):

@@ -93,8 +93,7 @@ def test_the_sample_browser_steps_through_a_dataset(lab):
 
 
 def test_a_voice_says_what_is_typed_at_the_chosen_speed_and_pitch(lab):
-    voice = "train_voice(None, 'run', model='duration', steps=2, limit=12, validations=1, progress=False)"
-    live, result = start(lab, f"show.voice_playground({voice})")
+    live, result = start(lab, "show.voice_playground(Voice.demo('ko'))")
     box = live.get_by_role("textbox")
     box.fill("사과 3개 주세요.")
     changes_sound(result, lambda: box.press("Enter"))
@@ -133,14 +132,15 @@ def test_a_notebook_reopened_without_a_kernel_shows_the_static_result_alone(lab)
         lab.command("docmanager:open", path="test.ipynb")
 
 
-def test_the_blind_test_hides_the_names_and_counts_the_votes(lab):
-    clips = "{'<b>short</b>': [torch.randn(4000)] * 5, 'long': [torch.randn(30000)] * 5}"
+def test_the_blind_test_hides_the_names_and_counts_a_double_click_once(lab):
+    clips = "{'<b>short</b>': [torch.randn(4000)] * 3, 'long': [torch.randn(30000)] * 3}"
     live, result = start(lab, f"import torch; show.blind_test({clips}, 22050)")
-    for number in range(1, 6):
-        expect(result).to_contain_text(f"Pair {number} of 5")
+    for number in range(1, 4):
+        expect(result).to_contain_text(f"Pair {number} of 3")
         assert "short" not in result.inner_text()
-        live.get_by_role("button", name="B is better" if seconds(result) > 1 else "A is better").click()
-    expect(result).to_contain_text(re.compile(r"<b>short</b>\s*0\s*long\s*5"))
-    expect(result).to_contain_text("6% of the time")
+        longer = live.get_by_role("button", name="B is better" if seconds(result) > 1 else "A is better")
+        longer.dblclick(delay=100 * (number - 1))  # from too quick for the kernel to answer, to slow
+    expect(result).to_contain_text(re.compile(r"<b>short</b>\s*0\s*long\s*3"))
+    expect(result).to_contain_text("25% of the time")
     expect(live.get_by_role("button", name="A is better")).to_be_disabled()
     lab.photograph("blind")

@@ -4,7 +4,8 @@ import soundfile
 from scipy.signal import correlate
 
 from helpers import read_corpus, settings
-from helpers.audio.files import encode_audio, read_audio, resample
+from helpers.audio.files import read_audio, resample
+from helpers.audio.writing import encode_audio
 from helpers.corpus.recording.recordings import Recordings
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the playwright package").expect
@@ -35,9 +36,9 @@ class Recorder:
         lab.page.context.grant_permissions(["microphone"], origin=lab.url)
         self.open()
 
-    def open(self, status="Not recorded yet."):
-        self.output = self.lab.run(f"show.recorder({str(self.folder)!r})")
-        self.root = self.output.locator(".malsori-recorder")
+    def open(self, status="Not recorded yet.", and_then=""):
+        self.output = self.lab.run(f"show.recorder({str(self.folder)!r})\n{and_then}")
+        self.root = self.output.locator(".malsori-recorder").first
         expect(self["status"]).to_contain_text(status)
 
     def __getitem__(self, name):
@@ -55,7 +56,7 @@ class Recorder:
 
     def speak(self, clip, press, stop=None):
         """Record `clip`, starting by `press`, and ending by `stop` or by `press` again."""
-        soundfile.write(self.microphone, np.pad(clip, (2 * RATE, 0)).clip(-1, 1), RATE)
+        soundfile.write(self.microphone, np.pad(clip, (RATE, 0)).clip(-1, 1), RATE)
         self.root.blur()  # which closes the microphone, so that it opens on the new file
         self["text"].click()
         press()
@@ -64,11 +65,17 @@ class Recorder:
             expect(self["meter"]).not_to_have_attribute("aria-valuenow", "-60")
             self.lab.photograph("recorder-recording")
             self.lab.page.wait_for_timeout(1000 * len(clip) / RATE)
-        self.lab.page.wait_for_timeout(1000)
+        self.lab.page.wait_for_timeout(600)
         if stop:
             return stop()
         press()
         expect(self.root).to_have_attribute("data-state", "idle")
+
+
+def press(lab, *keys):
+    """Keys in quick succession, with no wait for the kernel between them."""
+    for key in keys:
+        lab.page.keyboard.press(key)
 
 
 @pytest.fixture
@@ -84,15 +91,14 @@ def test_two_prompts_are_recorded_into_a_corpus_and_the_next_day_goes_on(lab, re
     first, english = recorder["text"].inner_text(), recorder["english"].inner_text()
     assert recorder["romanized"].inner_text().isascii()
 
-    recorder.speak(CLIPS[0], lambda: recorder.root.locator("[name=record]").click())
+    recorder.speak(CLIPS[0], recorder.root.locator("[name=record]").dblclick)
     expect(recorder["status"]).to_contain_text("Saved")
     assert recorder["problems"].inner_text() == "" and len(read_corpus(recorder.folder)) == 1
     recorder.click("Next")
     expect(recorder["place"]).to_contain_text("Prompt 2 ")
     second = recorder["text"].inner_text()
-    recorder.speak(CLIPS[1], lambda: lab.page.keyboard.press("Space"))
+    recorder.speak(CLIPS[1], lambda: lab.page.keyboard.press("Space"), stop=lambda: press(lab, "Space", "l"))
     expect(recorder["totals"]).to_contain_text("2 recorded, 0.0 of 10 minutes")
-    lab.page.keyboard.press("l")
     lab.page.wait_for_function("document.querySelector('.malsori-recorder audio').currentTime > 0")
     played = recorder.root.locator("audio").evaluate("audio => audio.duration")
     lab.photograph("recorder-saved")
@@ -121,12 +127,13 @@ def test_a_redo_warns_of_clipping_and_a_silent_one_leaves_the_take(lab, recorder
     take = read_corpus(recorder.folder)[0].audio
     before = take.read_bytes()
 
-    recorder.speak(np.zeros(RATE), lambda: lab.page.keyboard.press("r"))
+    recorder.speak(np.zeros(RATE), lambda: press(lab, "r"), stop=lambda: press(lab, "r", "ArrowRight"))
     expect(recorder["problems"]).to_contain_text("Not saved: the take is silent")
+    expect(recorder["place"]).to_contain_text("Prompt 1 ")  # going on would have hidden that
     expect(recorder["status"]).to_contain_text("This sentence keeps its take")
     assert take.read_bytes() == before
 
-    recorder.speak(15 * CLIPS[1], lambda: lab.page.keyboard.press("r"))
+    recorder.give(15 * CLIPS[1])
     expect(recorder["problems"]).to_contain_text("Clipping")
     lab.photograph("recorder-clipping")
     assert likeness((15 * CLIPS[1]).clip(-1, 1), take)[0] > 0.9 and len(read_corpus(recorder.folder)) == 1
@@ -139,12 +146,9 @@ def test_the_keys_work_the_recorder_and_leave_the_notebook_alone(lab, recorder):
     expect(recorder.root).to_be_focused()
     for key in "mxabddy1":  # each of these changes the notebook in JupyterLab
         keyboard.press(key)
-    for key, place in (("ArrowRight", 2), ("ArrowRight", 3), ("ArrowLeft", 2)):
-        keyboard.press(key)
-        expect(recorder["place"]).to_contain_text(f"Prompt {place} ")
-        expect(recorder.root).to_have_attribute("data-state", "idle")
-    keyboard.press("r")
+    press(lab, "ArrowRight", "ArrowRight", "ArrowLeft", "r")
     expect(recorder.root).to_have_attribute("data-state", "recording")
+    expect(recorder["place"]).to_contain_text("Prompt 2 ")
     keyboard.press("Escape")
     expect(recorder["status"]).to_have_text("Not recorded yet.")
     for key in ("Tab", "Tab", "Enter"):  # past Record, to Back
@@ -224,7 +228,17 @@ def test_every_take_that_could_not_be_written_is_held(lab, recorder):
 
 
 def test_a_take_that_reaches_the_limit_is_saved(lab, recorder):
-    recorder.speak(CLIPS[0], lambda: lab.page.keyboard.press("r"), stop=lambda: None)
+    lab.page.evaluate("""() => {
+        const Node = AudioWorkletNode;
+        window.AudioWorkletNode = class extends Node {
+            constructor(...parts) { super(...parts); [window.tap, window.AudioWorkletNode] = [this, Node]; }
+        };
+    }""")
+    long_silence = """for (let at = 0; at < 30 * tap.context.sampleRate; at += 128)
+        tap.port.onmessage({ data: new Float32Array(128) })"""  # so that the test need not wait for it
+    recorder.speak(
+        CLIPS[0], lambda: lab.page.keyboard.press("r"), stop=lambda: lab.page.evaluate(long_silence)
+    )
     expect(recorder["problems"]).to_contain_text("Stopped at the limit of 30 seconds")
     assert likeness(CLIPS[0], read_corpus(recorder.folder)[0].audio)[0] > 0.95
 
@@ -254,15 +268,46 @@ def test_a_number_goes_to_its_prompt(lab, recorder):
     assert lab.notebook["cells"] == before
 
 
-def test_a_take_outlives_a_restart_of_the_kernel(lab, recorder):
+def test_the_buttons_stay_put_whatever_the_prompt(lab, recorder):
+    size = lab.page.viewport_size
+    lab.page.set_viewport_size({"width": 420, "height": 800})
+    places, heights = [], set()
+    try:
+        for number in range(2, 8):
+            recorder.click("Next")
+            expect(recorder["place"]).to_contain_text(f"Prompt {number} ")
+            places.append(recorder.root.get_by_role("button", name="Next").bounding_box())
+            heights.add(recorder.root.bounding_box()["height"])
+        lab.photograph("recorder-phone")
+    finally:
+        lab.page.set_viewport_size(size)
+    assert len(heights) > 1 and all(place == places[0] for place in places)
+
+
+def test_after_a_restart_a_take_is_held_and_no_widget_looks_live(lab, recorder, tmp_path):
+    """One test for all three widgets, since a restart is slow."""
+
     def restart_and_stop():
         lab.restart()
         lab.page.keyboard.press("r")
 
+    recorder.open(and_then=f"show.recorder({str(tmp_path / 'idle')!r})\nshow.text_playground()")
+    idle, playground = (
+        recorder.output.locator(".malsori-recorder").last,
+        recorder.output.locator(".malsori-live").last,
+    )
+    expect(playground.get_by_role("textbox")).to_be_visible()
     recorder.click("Next")
     expect(recorder["place"]).to_contain_text("Prompt 2 ")
     text = recorder["text"].inner_text()
     recorder.speak(CLIPS[0], lambda: lab.page.keyboard.press("r"), restart_and_stop)
+    idle.get_by_role("button", name="Record").click()
+
+    expect(playground.get_by_role("textbox")).to_be_hidden()
+    expect(playground.get_by_text("궁물").first).to_be_visible()
+    assert "kernel has restarted" in playground.evaluate("box => getComputedStyle(box, '::before').content")
+    expect(idle.locator(".status")).to_contain_text("The kernel does not answer")
+    expect(idle).to_have_attribute("data-state", "waiting")
     expect(recorder["status"]).to_contain_text("cells from the first down to this one")
     expect(recorder["problems"]).to_contain_text("holds 1 take")
     lab.photograph("recorder-restarted")
@@ -271,12 +316,6 @@ def test_a_take_outlives_a_restart_of_the_kernel(lab, recorder):
     expect(recorder["totals"]).to_contain_text("1 recorded")
     (take,) = read_corpus(recorder.folder)
     assert take.text == text and likeness(CLIPS[0], take.audio)[0] > 0.95
-
-    lab.restart()
-    recorder.click("Record")
-    expect(recorder["status"]).to_contain_text("The kernel does not answer")
-    expect(recorder.root).to_have_attribute("data-state", "waiting")
-    lab.run(lab.FIRST_CELL)
 
 
 def test_a_take_outlives_a_rerun_of_the_cell(lab, recorder):

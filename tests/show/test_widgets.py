@@ -1,6 +1,7 @@
 """The widgets without a browser: what a stored notebook holds, and bad input. See also tests/browser."""
 
 import json
+import re
 import warnings
 
 import ipywidgets
@@ -10,7 +11,7 @@ import torch
 
 from helpers import AudioPreprocessing, Hparams, SpeechDataset, preprocess, settings, show
 from helpers.errors import InputError
-from helpers.show.widgets import live
+from helpers.show.widgets import live, playgrounds
 from helpers.text import Language
 
 CLIP = AudioPreprocessing().load(settings.DATA / "lossless" / "0001.wav")
@@ -96,6 +97,26 @@ def test_text_that_cannot_be_spoken_gives_a_message(shown, text, message):
     assert message in shown.still
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "wanted", "speaks"),
+    [
+        ("en", "안녕하세요?", "ko", False),
+        ("en", "Hello, 친구!", "ko", True),
+        ("ko", "How are you this morning?", "en", True),
+        ("ko", "Zoom 회의", None, True),
+        ("en", "Hello 😀", None, True),
+    ],
+)
+def test_text_in_the_other_language_is_told_what_to_change(shown, language, text, wanted, speaks):
+    voice = Humming()
+    voice.hparams = Hparams(language=language)
+    show.voice_playground(voice, text)
+    assert re.findall(r'Voice.demo\("(..)"\)', shown.outputs[-2]["text/plain"]) == (
+        [wanted] if wanted else []
+    )
+    assert ("<audio" in shown.still) == speaks
+
+
 def test_markup_stays_text_in_the_static_result(shown, dataset):
     show.text_playground("<b>가</b> $x$")
     assert "<b>" not in shown.still and "$x$" not in shown.still
@@ -128,7 +149,8 @@ def test_the_text_playground_reads_with_the_readers_replacements(shown):
 
 
 @pytest.mark.parametrize("hparams", [Hparams(), Hparams(sample_rate=16000, win_length=400, hop_length=160)])
-def test_the_playground_takes_each_step_that_chapter_01_suggests(shown, hparams):
+def test_the_playground_takes_each_step_that_chapter_01_suggests(shown, hparams, monkeypatch):
+    monkeypatch.setattr(playgrounds, "spectrogram", lambda *_: None)  # slow to draw, and tested above
     show.audio_playground(CLIP, hparams.replace(griffin_lim_iterations=1))
     steps = [("hop", 64), ("window", 256), ("window", 4096), ("hop", 1024), ("mel", 20), ("mel", 10)]
     for name, value in [*steps, ("Griffin", 128)]:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from helpers.show.notebook import DEFAULT_RATE, as_rate
 from helpers.show.sound import players_bundle
 from helpers.show.widgets.live import Bundle, facts, hint, line, show_live
 
+DOUBLE_CLICK_SECONDS = 0.6  # systems allow up to half a second between the two clicks
+
 
 def blind_test(clips: Mapping[str, Sequence[Any]], sample_rate: int | Hparams = DEFAULT_RATE) -> None:
     """Choose between two lists of clips, a pair at a time. The names are told only at the end."""
@@ -26,7 +29,7 @@ def blind_test(clips: Mapping[str, Sequence[Any]], sample_rate: int | Hparams = 
     rate, shuffle = as_rate(sample_rate), random.SystemRandom().sample  # a seed would give the order away
     pairs = [{name: even_level(clips[name][row]) for name in clips} for row in range(len(lists[0]))]
     orders, chosen = [shuffle(list(clips), 2) for _ in pairs], list[str]()
-    buttons = [ipywidgets.Button(description=f"{letter} is better") for letter in "AB"]
+    ballot = ipywidgets.HBox()
     result = ipywidgets.HTML().add_class("jp-RenderedHTMLCommon").add_class("malsori-result")
 
     def update() -> list[Bundle]:
@@ -43,19 +46,26 @@ def blind_test(clips: Mapping[str, Sequence[Any]], sample_rate: int | Hparams = 
             )
             parts = [line("You preferred:"), facts(votes), luck]
         result.value = "".join(part["text/html"] for part in parts)
-        for button in buttons:
-            button.disabled = row == len(pairs)
+        # Each pair has buttons of its own, so a click that arrives late is no vote on the next.
+        is_over = row == len(pairs)
+        ballot.children = [
+            ipywidgets.Button(description=f"{each} is better", disabled=is_over) for each in "AB"
+        ]
+        for button in ballot.children:
+            button.on_click(choose)
         return parts
 
     def choose(button: ipywidgets.Button) -> None:
-        if len(chosen) < len(pairs):
-            chosen.append(orders[len(chosen)][buttons.index(button)])
-            update()
+        if button.disabled:
+            return
+        chosen.append(orders[len(chosen)][ballot.children.index(button)])
+        for each in ballot.children:
+            each.disabled = True
+        time.sleep(DOUBLE_CLICK_SECONDS)
+        update()
 
-    for button in buttons:
-        button.on_click(choose)
     still = [*update(), hint("Run this cell in JupyterLab to take the test.")]
-    show_live(ipywidgets.VBox([result, ipywidgets.HBox(buttons)]), still)
+    show_live(ipywidgets.VBox([result, ballot]), still)
 
 
 def even_level(clip: Any) -> np.ndarray:

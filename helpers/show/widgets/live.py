@@ -10,7 +10,7 @@ import ipywidgets
 from IPython.display import display
 
 from helpers.errors import InputError
-from helpers.show.style import ORANGE
+from helpers.show.style import ORANGE, description_of
 from helpers.show.text import escape, table_bundle
 
 Bundle = dict[str, str]
@@ -18,6 +18,18 @@ Bundle = dict[str, str]
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _OUTPUT = ".jp-OutputArea-child"
+# ipywidgets gives a widget this class when its kernel restarts, and leaves its controls looking as they did.
+_DEAD = (
+    ".malsori-live.jupyter-widgets-disconnected:not(:has(.malsori-recorder))"  # the recorder holds its takes
+)
+_WHEN_DEAD = f"""<style>
+{_DEAD}::before {{
+  content: "The kernel has restarted. Run the cells down to this one to use it again.";
+  font: inherit; color: inherit; border: none; border-left: 4px solid {ORANGE}; padding: 0.2em 0.6em;
+}}
+{_DEAD} .jupyter-widgets::before {{ display: none }}
+{_DEAD} :is(.widget-inline-hbox:not(.malsori-result), .widget-button) {{ display: none }}
+</style>"""
 
 
 def show_live(widget: ipywidgets.Widget, still: list[Bundle]) -> None:
@@ -34,7 +46,7 @@ def show_live(widget: ipywidgets.Widget, still: list[Bundle]) -> None:
     page["text/html"] = f'<div class="malsori-still {name}-still">{page["text/html"]}{_hide(hide_dead)}</div>'
     display(page, raw=True)
 
-    rule = ipywidgets.HTML(_hide(hide_still), layout={"display": "none"})
+    rule = ipywidgets.HTML(_hide(hide_still) + _WHEN_DEAD, layout={"display": "none"})
     box = ipywidgets.VBox([rule, widget]).add_class(name).add_class("malsori-live")
     view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     display({_WIDGET: view, "text/html": "<span></span>", "text/plain": ""}, raw=True)
@@ -77,7 +89,8 @@ def facts(rows: Mapping[str, Any]) -> Bundle:
     return bundle | {"text/html": f'<div style="width:fit-content">{bundle["text/html"]}</div>'}
 
 
-def picture(png: bytes, description: str) -> Bundle:
+def picture(png: bytes) -> Bundle:
+    description = description_of(png)
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
     image = f'<img alt="{html.escape(description)}" style="max-width:100%" src="{source}">'
     return {"text/html": f"<div>{image}</div>", "text/plain": f"[picture] {description}"}

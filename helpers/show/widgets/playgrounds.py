@@ -24,7 +24,7 @@ from helpers.show.widgets.live import Bundle, facts, line, picture, playground, 
 from helpers.text.korean.normalization import check_text
 from helpers.text.korean.pronunciation import trace_pronunciation
 from helpers.text.korean.romanization import romanize
-from helpers.text.preprocessing import TextPreprocessing
+from helpers.text.preprocessing import TextPreprocessing, foreign_share
 from helpers.voice.speaking import Voice
 
 # Limits that keep an answer to a few seconds.
@@ -32,6 +32,7 @@ MAX_SECONDS = 15
 MAX_CHARACTERS = 200
 _MAX_SAMPLES_TRANSFORMED = 300_000_000  # frames x window x iterations
 _DOUBLINGS = (1, 2, 4, 8, 16, 32, 64, 128)
+_LANGUAGES = {"ko": "Korean", "en": "English"}
 
 
 def audio_playground(audio: Any, hparams: Hparams | None = None) -> None:
@@ -103,6 +104,7 @@ def _round_trip(
 
 def _text_steps(hparams: Hparams, text: str) -> list[Bundle]:
     _check_length(text)
+    notes = _language_notes(text, hparams, 'pass Hparams(language="{}") to text_playground')
     spelled, said = (TextPreprocessing(hparams.replace(pronounce=each)) for each in (False, True))
     encoded, pronounced = spelled.encode(text), said.encode(text)
     is_korean = hparams.language == "ko"  # only its rules can be traced, and its letters need romanising
@@ -113,6 +115,7 @@ def _text_steps(hparams: Hparams, text: str) -> list[Bundle]:
         steps[f"rule: {change.rule.replace('_', ' ')}"] = change.after
     steps |= {"pronounced": pronounced.text} | ({"romanised": romanize(encoded.text)} if is_korean else {})
     return [
+        *notes,
         facts(steps),
         line("Symbols and ids, as spelled:"),
         _symbols(encoded.ids, hparams),
@@ -138,14 +141,31 @@ def _sample(dataset: SpeechDataset, index: int) -> list[Bundle]:
 
 def _spoken(voice: Voice, text: str, **adjustments: Any) -> list[Bundle]:
     _check_length(text)
+    notes = _language_notes(text, voice.hparams, 'give this cell another voice, such as Voice.demo("{}")')
     audio = voice.say(text, 0, **adjustments)
     read = TextPreprocessing(voice.hparams).encode(text).text
     mel = AudioPreprocessing(voice.hparams).melspectrogram(audio)
     return [
+        *notes,
         facts({"read as": read, "length": f"{len(audio) / voice.sample_rate:.2f} s"}),
         _spectrograms({"mel spectrogram": mel}, voice.hparams),
         players_bundle(audio, voice.sample_rate),
     ]
+
+
+def _language_notes(text: str, hparams: Hparams, cure: str) -> list[Bundle]:
+    """What to change, if another language would read more of `text`. An error if this one reads none."""
+    reader = TextPreprocessing(hparams)
+    unread = foreign_share(text, reader)
+    for code, name in _LANGUAGES.items():
+        if unread and foreign_share(text, TextPreprocessing(Hparams(language=code))) < unread:
+            advice = (
+                f"This box does not read {name}. For {name}, {cure.format(code)}, and run the cell again."
+            )
+            if not any(map(reader.language.can_say, filter(str.isalpha, reader.normalize(text)))):
+                raise InputError(advice)
+            return [problem(advice)]
+    return []
 
 
 def _spectrograms(named: dict[str, Tensor], hparams: Hparams) -> Bundle:
@@ -153,7 +173,7 @@ def _spectrograms(named: dict[str, Tensor], hparams: Hparams) -> Bundle:
     with panels(len(named), (WIDTH, 2.5), drawn.append) as axes:
         for ax, (title, db) in zip(axes, named.items(), strict=True):
             spectrogram(db, hparams, title, ax)
-    return picture(drawn[0], " and ".join(named))
+    return picture(drawn[0])
 
 
 def _symbols(ids: list[int], hparams: Hparams) -> Bundle:

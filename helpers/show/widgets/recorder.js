@@ -33,12 +33,8 @@ const MICROPHONE_ERRORS = {
   NoMediaDevices: "This page cannot have a microphone. Open JupyterLab in a browser, on localhost or by HTTPS.",
 };
 
+// The buttons come first: prompts differ in height, and would move whatever is under them.
 const PAGE = `
-  <div class="place small"></div>
-  <div class="text" lang="ko"></div>
-  <div><span class="romanized"></span> <span class="said small" lang="ko"></span></div>
-  <div class="english"></div>
-  <div class="meter" role="meter" aria-label="Input level" aria-valuemin="-60" aria-valuemax="0"><div></div></div>
   <div class="buttons">
     <button name="record"><span></span> <kbd>Space</kbd></button>
     <button name="listen">Listen <kbd>L</kbd></button>
@@ -50,6 +46,11 @@ const PAGE = `
     <button name="import" title="Use a sound file as the take of this sentence">Import…</button>
     <button name="retry">Save again</button>
   </div>
+  <div class="meter" role="meter" aria-label="Input level" aria-valuemin="-60" aria-valuemax="0"><div></div></div>
+  <div class="place small"></div>
+  <div class="text" lang="ko"></div>
+  <div><span class="romanized"></span> <span class="said small" lang="ko"></span></div>
+  <div class="english"></div>
   <div class="status" role="status"></div>
   <div class="problems" role="alert"></div>
   <div class="earlier small"></div>
@@ -124,6 +125,8 @@ function render({ model, el }) {
   let microphone, take, pending, idleTimer, removed;
   let problem = "";
   let peak = 0;
+  let queued = []; // what was pressed while the kernel was at work
+  const isQueuing = () => state === "waiting" && !pending?.late;
 
   function paint() {
     const page = model.get("page");
@@ -157,7 +160,7 @@ function render({ model, el }) {
     };
     for (const each of root.querySelectorAll("button")) {
       const stops = state === "recording" && each.name === "record";
-      each.disabled = !stops && !(state === "idle" && (possible[each.name] ?? true));
+      each.disabled = !stops && !((state === "idle" || isQueuing()) && (possible[each.name] ?? true));
     }
     button("retry").hidden = !waiting;
     Object.assign(jump, { max: page.count, disabled: state !== "idle" });
@@ -168,6 +171,9 @@ function render({ model, el }) {
     clearTimeout(idleTimer);
     if (state !== "recording") idleTimer = setTimeout(release, IDLE_MS);
     if (state === "idle" && !root.contains(document.activeElement)) release();
+    // Going on would hide a message, or act on a take that has only just begun.
+    if (message || state === "opening") queued = [];
+    if (state === "idle") setTimeout(actOnQueued); // after the rest of what is under way, which may ask again
     paint();
   }
 
@@ -176,7 +182,7 @@ function render({ model, el }) {
     const { index, text, english } = model.get("page");
     const answered = new Promise((resolve) => (pending = { id, resolve }));
     enter("waiting");
-    setTimeout(() => pending?.id === id && ((pending.late = true), paint()), PATIENCE_MS);
+    setTimeout(() => pending?.id === id && ((pending.late = true), (queued = []), paint()), PATIENCE_MS);
     model.send({ id, action, index, text, english, ...details }, undefined, buffers);
     return answered;
   }
@@ -259,10 +265,15 @@ function render({ model, el }) {
   };
 
   function act(name) {
-    if (button(name).disabled) return;
+    if (button(name).disabled && !isQueuing()) return;
     root.focus({ preventScroll: true }); // a button that becomes disabled would drop the focus
+    if (isQueuing()) return queued.push(name);
     player.pause();
     actions[name]();
+  }
+
+  function actOnQueued() {
+    while (state === "idle" && queued.length && !removed) act(queued.shift());
   }
 
   // On the window and while capturing, which comes before JupyterLab, where R, X or DD would change the cell.
@@ -304,6 +315,7 @@ function render({ model, el }) {
     if (!Number.isNaN(index)) ask("turn", { index });
   };
   for (const name in actions) button(name).onclick = () => act(name);
+  button("record").onclick = (event) => event.detail > 1 || act("record"); // a double click on Stop is no Redo
   root.onclick = () => root.contains(document.activeElement) || root.focus({ preventScroll: true });
   root.addEventListener("focusout", (event) => state === "idle" && !root.contains(event.relatedTarget) && release());
   window.addEventListener("keydown", onKey, true);

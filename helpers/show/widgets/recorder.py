@@ -8,9 +8,10 @@ import numpy as np
 import traitlets
 
 from helpers import settings
+from helpers.audio.endpoints import crop_to_speech
 from helpers.audio.files import read_audio
 from helpers.corpus.recording.recordings import Recordings, displaced
-from helpers.corpus.recording.takes import check_take, crop_to_speech, take_warnings
+from helpers.corpus.sound import check_take, take_warnings
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.show.widgets.live import Bundle, facts, hint, line, show_live
