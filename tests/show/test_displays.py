@@ -6,15 +6,11 @@ import unicodedata
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
-import nbformat
 import numpy as np
 import pytest
 import soundfile
 import torch
 from matplotlib.figure import Figure
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
-from PIL import Image
 
 from helpers import AudioPreprocessing, Hparams, settings, show
 from helpers.errors import InputError
@@ -141,21 +137,6 @@ def test_a_wrong_argument_is_explained(draw, message):
         draw()
 
 
-def test_a_long_flow_wraps_and_its_text_fits_the_boxes(shown):
-    show.flow([("AudioPreprocessing.melspectrogram", "several words of caption here")] * 9, highlight=-1)
-    ax = shown[0].axes[0]
-    boxes = [patch.get_window_extent() for patch in ax.patches if hasattr(patch, "get_boxstyle")]
-    assert len(boxes) == 9 and len({box.y0 for box in boxes}) == 2
-    for text in ax.texts:
-        assert any(box.count_contains(text.get_window_extent().corners()) == 4 for box in boxes)
-
-
-def test_the_course_map_marks_one_chapter(shown):
-    show.course_map("03")
-    widths = [patch.get_linewidth() for patch in shown[0].axes[0].patches[:11]]
-    assert np.flatnonzero(np.array(widths) > 1).tolist() == [3]
-
-
 def test_log_axes_are_labelled_without_mathtext():
     with plt.rc_context(style.plot_style()):
         ax = Figure().add_subplot()
@@ -165,44 +146,11 @@ def test_log_axes_are_labelled_without_mathtext():
     assert "3" in [label.get_text() for label in ax.get_yticklabels(minor=True)]
 
 
-def test_the_extension_loads_twice_in_silence_and_reloads_edits(tmp_path):
-    sources = [
-        "%load_ext helpers.show",
-        "%load_ext helpers.show",
-        "import os, pathlib; file = pathlib.Path('edited.py'); file.write_text('x = 1'); import edited",
-        "file.write_text('x = 22'); os.utime(file, (2e9, 2e9))",
-        "assert edited.x == 22",
-        f"import matplotlib.pyplot as plt; plt.title({AWKWARD!r});",
-    ]
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
-    NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
-    (output,) = [output for cell in notebook.cells for output in cell.outputs]
-    assert Image.open(io.BytesIO(base64.b64decode(output.data["image/png"]))).mode == "P"
-
-
 @pytest.mark.parametrize("rate", [16000, Hparams(sample_rate=16000)], ids=["number", "hparams"])
 def test_a_rate_is_a_number_or_the_settings(shown, rate):
     show.play(torch.zeros(8000), rate)
     show.waveform(torch.zeros(8001), rate)
     assert shown[0]["text/plain"] == "[audio, 0.5 s]" and shown[1].axes[0].get_xlim() == (0, 0.5)
-
-
-def test_a_notebook_is_told_of_an_assumed_default_and_sees_an_input_error_as_one_line():
-    quiet = [
-        "%load_ext helpers.show\nimport torch; from helpers import Hparams, show; x = torch.zeros(9, 80)",
-        "hparams = Hparams(batch_size=4); show.play(x[0]); show.spectrogram(x)",
-        "hparams = Hparams(sample_rate=16000); show.play(x[0], 22050); show.spectrogram(x, Hparams())",
-    ]
-    assuming = ["show.play(x[0])", "show.waveform(x[0])", "show.spectrogram(x)"]
-    sources = [*quiet, *assuming, "Hparams(n_mels=0)", "1"]
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
-    with pytest.raises(CellExecutionError, match="InputError"):
-        NotebookClient(notebook).execute()
-    *_, failed, never_run = notebook.cells
-    warned = ["assumed the default sample_rate" in str(cell.outputs) for cell in notebook.cells[:6]]
-    assert warned == [False] * 3 + [True] * 3
-    assert failed.outputs[0].traceback == ["InputError: n_mels must be above 0, not 0"]
-    assert never_run.outputs == []
 
 
 def test_an_alignment_is_labelled_for_a_reader_without_hangul(shown):

@@ -26,6 +26,7 @@ from helpers.models import (
     TransformerDecoder,
     TransformerEncoder,
 )
+from helpers.show.style import description_of
 
 pytestmark = pytest.mark.usefixtures("shown")
 SVG = "{http://www.w3.org/2000/svg}"
@@ -174,7 +175,7 @@ def test_one_dropout_in_two_places_is_no_loop(draw):
     assert len(draw(model, VECTORS).having("Dropout")) == 2
 
 
-def test_an_unused_layer_a_lost_result_and_a_detach_can_be_seen(draw):
+def test_an_unused_layer_a_lost_result_and_a_detach_can_be_seen(draw, shown):
     def run(model, x):
         model.lost(x)
         return model.second(model.first(x).detach())
@@ -183,6 +184,7 @@ def test_an_unused_layer_a_lost_result_and_a_detach_can_be_seen(draw):
     assert drawn.having("never called") == ["spare Linear never called"]
     assert {("first", "detach"), ("detach", "second"), ("inputs", "lost")} <= drawn.arrows
     assert "lost" not in {tail for tail, _ in drawn.arrows}
+    assert "Blocks: lost, first, second. Never called: spare." in description_of(shown[0].data)
 
 
 def test_inputs_may_be_keywords_and_containers_and_a_lone_layer_is_a_model(draw):

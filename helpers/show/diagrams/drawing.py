@@ -14,9 +14,9 @@ LINE = 0.18  # from one line of text to the next
 
 
 @contextmanager
-def sheet(size: tuple[float, float], title: str | None = None) -> Iterator[Axes]:
+def sheet(size: tuple[float, float], alt_text: str, title: str | None = None) -> Iterator[Axes]:
     """Bare axes on which one unit is one inch. They are displayed when the block ends."""
-    with canvas(None, size, title) as ax:
+    with canvas(None, size, title, alt_text) as ax:
         ax.figure.set_layout_engine("none")  # type: ignore[union-attr]
         ax.set(position=(0, 0, 1, 1), xlim=(0, size[0]), ylim=(size[1], 0))
         ax.set_axis_off()

@@ -45,9 +45,11 @@ def flow(
     height = 2 * _MARGIN + LINE * max(len(label) + len(caption) for label, caption in texts)
     rows = math.ceil(len(pairs) / per_row)
     size = (per_row * (width + _GAP) - _GAP, rows * (height + _ROW_GAP) - _ROW_GAP)
+    targets = _positions(back_to, [label for label, _ in pairs])
+    alt_text = _flow_in_words(pairs, marked, targets, title)
 
-    with sheet((size[0], size[1] + _ROW_GAP * (back_to is not None)), title) as ax:
-        for target in _positions(back_to, [label for label, _ in pairs]):
+    with sheet((size[0], size[1] + _ROW_GAP * bool(targets)), alt_text, title) as ax:
+        for target in targets:
             start, end, below = size[0] - width / 2, target * (width + _GAP) + width / 2, height + _GAP
             arrow(ax, [(start, height), (start, below), (end, below), (end, height)])
         for position, (label, caption) in enumerate(texts):
@@ -70,7 +72,7 @@ def course_map(chapter: int | str | None = None) -> None:
     shares = [max(map(len, lines)) + 2.5 for lines in names]
     edges = [WIDTH * share / sum(shares) for share in accumulate(shares, initial=0)]
     gap, height = 0.05, 0.68
-    with sheet((WIDTH, height + 0.3)) as ax:
+    with sheet((WIDTH, height + 0.3), _map_in_words(chapter)) as ax:
         for number, (lines, (left, right)) in enumerate(zip(names, pairwise(edges), strict=True)):
             is_here = chapter is not None and number == int(chapter)
             box(ax, (left, 0, right - left - gap, height), f"{number:02}", "\n".join(lines), is_here)
@@ -78,6 +80,26 @@ def course_map(chapter: int | str | None = None) -> None:
             left, right = edges[first], edges[last + 1] - gap
             arrow(ax, [(left, height + 0.1), (right, height + 0.1)])
             note(ax, (left + right) / 2, height + 0.24, name)
+
+
+def _flow_in_words(
+    steps: list[tuple[str, str]], marked: set[int], targets: set[int], title: str | None
+) -> str:
+    order = ", then ".join(f"{label} ({caption})" if caption else label for label, caption in steps)
+    order += "".join(f", and back to {steps[target][0]}" for target in targets)
+    words = f"Flow chart “{title}”: {order}." if title else f"Flow chart: {order}."
+    if marked:
+        words += f" Marked: {', '.join(steps[position][0] for position in sorted(marked))}."
+    return " ".join(words.split())
+
+
+def _map_in_words(chapter: int | str | None) -> str:
+    parts = "; ".join(f"{name}, {first:02} to {last:02}" for name, first, last in _PARTS)
+    words = f"The course's {len(_CHAPTERS)} chapters in a strip: {parts}."
+    if chapter is None:
+        return words
+    name = _CHAPTERS[int(chapter)].replace("-\n", "").replace("\n", " ")
+    return f"{words} You are at {int(chapter):02}, {name}."
 
 
 def _positions(highlight: int | str | Collection[int | str] | None, labels: list[str]) -> set[int]:

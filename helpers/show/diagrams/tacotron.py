@@ -16,7 +16,12 @@ def whole_model() -> None:
     decoder += [("attention", "reads the text"), ("residual GRUs", ""), ("r mel frames", "and: stop?")]
     postnet = [("mel", "all the frames"), ("CBHG", ""), ("linear", "spectrogram")]
     postnet += [("Griffin-Lim", "no weights"), ("sound", "")]
-    with sheet((WIDTH, 4.0)) as ax:
+    alt_text = (
+        f"Tacotron in three rows. The encoder runs once: {_in_order(encoder)}. The decoder attends to its "
+        f"memory, and runs step by step: {_in_order(decoder)}. The last of those frames goes back to "
+        f"its start. The post-net runs once: {_in_order(postnet)}."
+    )
+    with sheet((WIDTH, 4.0), alt_text) as ax:
         _row(ax, 0.3, range(4), encoder)
         _row(ax, 1.7, range(6), decoder, ends=True)
         _row(ax, 3.4, range(5, 0, -1), postnet)
@@ -40,7 +45,11 @@ def cbhg() -> None:
     """The convolution bank, the projections with their residual, the highways and the GRU."""
     size, top = (WIDTH, 2.45), 0.9 - _HIGH / 2
     later = [("max-pool", "over 2 positions"), ("projections", "2 convolutions")]
-    with sheet(size) as ax:
+    alt_text = (
+        "The CBHG. Its input goes through a bank of convolutions of widths 1 to K side by side, a "
+        "max-pool and two projections. The input itself is added back, and highways and a two-way GRU follow."
+    )
+    with sheet(size, alt_text) as ax:
         box(ax, (0, top, 0.6, _HIGH), "input")
         for row, label in enumerate(["width 1", "width 2", "…", "width K"]):
             y = 0.21 + 0.46 * row
@@ -65,7 +74,11 @@ def reduction_factor(r: int, steps: int = 4) -> None:
     size, left = (WIDTH, 2.0), 0.9
     pitch = (WIDTH - left) / steps
     frame = (pitch - 0.15) / r
-    with sheet(size) as ax:
+    alt_text = (
+        f"{steps} decoder steps with a reduction factor of {r}. The first is fed silence. Each makes "
+        "a group of that many frames, and only the group's last frame is fed to the next step."
+    )
+    with sheet(size, alt_text) as ax:
         _frame(ax, 0.1, 0.36, "0", ORANGE)
         note(ax, 0.28, 0.12, "silence")
         last = 0.28
@@ -89,6 +102,10 @@ def _row(ax: Axes, y: float, columns: range, boxes: list[tuple[str, str]], ends:
         if column != columns[0]:
             edge = _centre(column) - columns.step * _WIDE / 2
             arrow(ax, [(edge - columns.step * (_PITCH - _WIDE), y + _HIGH / 2), (edge, y + _HIGH / 2)])
+
+
+def _in_order(boxes: list[tuple[str, str]]) -> str:
+    return ", ".join(label for label, _ in boxes)
 
 
 def _centre(column: int) -> float:

@@ -11,12 +11,12 @@ from torch import nn
 
 from helpers.errors import InputError
 from helpers.files import PathLike, atomic_write
+from helpers.show.alt_text import listed
 from helpers.show.graphs.arguments import checked_call
-from helpers.show.graphs.frame_titles import CORNERS, Corner, clear_corners
 from helpers.show.graphs.layer_tables import layer_table
 from helpers.show.graphs.probing import Call, format_calls, record_calls, walk
 from helpers.show.graphs.tracing import Node, trace
-from helpers.show.style import BLUE, GREEN, GREY, ORANGE, show_png, with_palette
+from helpers.show.style import BLUE, GREEN, GREY, ORANGE, finish_png, show_png
 
 MOST_NODES = 400  # more is unreadable, and Graphviz can take minutes to lay it out
 INSTALL = (
@@ -37,6 +37,14 @@ _LOOKS = {
     "join": {"color": GREY, "fillcolor": "white", "shape": "ellipse", "margin": "0.02,0"},
     "detach": {"color": ORANGE, "fillcolor": "#FCE6D4", "shape": "octagon", "style": "filled", "margin": "0"},
 }
+_KINDS_IN_WORDS = {
+    "input": "Inputs",
+    "block": "Blocks",
+    "shared": "Shared blocks",
+    "unused": "Never called",
+    "detach": "Gradients stop at",
+    "output": "Outputs",
+}
 _FRAME = {"style": "rounded", "color": "#AAAAAA", "margin": "6"}
 _LEFT = '<BR ALIGN="LEFT"/>'
 _SECOND_LINE = f'{_LEFT}<FONT POINT-SIZE="8"'
@@ -55,14 +63,14 @@ def graph(
     file = None if path is None else _check_path(path)
     calls = record_calls(model, inputs, keywords)
     plan = _Drawing(model, trace(model, inputs, keywords, depth), calls, depth)
+    drawing = plan.draw()
     try:
-        drawing = plan.draw(clear_corners(plan.draw({})))
         png = drawing.pipe("png", quiet=True)
     except graphviz.ExecutableNotFound:
         layer_table(model, calls, depth)
         print(INSTALL if file is None else f"{INSTALL}\nNo file was written: {file.name} needs Graphviz too.")
         return
-    show_png(with_palette(png, 128))
+    show_png(finish_png(png, plan.in_words(), 128))
     if file is not None:
         _write(drawing, file)
 
@@ -82,9 +90,7 @@ class _Drawing:
             )
         self.ids = {node: f"node{number}" for number, node in enumerate(self.nodes)}
 
-    def draw(self, corners: dict[str, Corner]) -> graphviz.Digraph:
-        """The picture, with each frame's title in the corner that `corners` names, if it does."""
-        self.corners = corners
+    def draw(self) -> graphviz.Digraph:
         self.dot = graphviz.Digraph(
             graph_attr=_FONT | {"ranksep": "0.2", "nodesep": "0.22", "pad": "0.08", "newrank": "true"},
             node_attr=_FONT | {"shape": "box", "style": "rounded,filled", "margin": "0.08,0.03"},
@@ -95,6 +101,19 @@ class _Drawing:
         self.draw_arrows()
         self.draw_shared_weights()
         return self.dot
+
+    def in_words(self) -> str:
+        """The picture's alt text: its boxes by kind, in the order in which they run."""
+        groups: dict[str, list[str]] = {kind: [] for kind in _KINDS_IN_WORDS}
+        for node in self.nodes:
+            look, _ = self.look_and_label(node)
+            name = node.name if node.module is None else " or ".join(self.names.get(node.module, []))
+            name = name or type(node.module).__name__
+            groups.setdefault(look, []).append(f"{name} ×{node.calls}" if node.calls > 1 else name)
+        parts = [
+            f"{words}: {listed(groups[kind])}." for kind, words in _KINDS_IN_WORDS.items() if groups[kind]
+        ]
+        return " ".join([f"Graph of the model {type(self.model).__name__}.", *parts])
 
     def untraced_blocks(self, nodes: list[Node], calls: list[Call], depth: int | None) -> list[Node]:
         """Layers with weights that never ran, or that ran on nothing that came from the inputs."""
@@ -122,10 +141,9 @@ class _Drawing:
                 dot.node(self.ids[node], f"<{label}>", **_LOOKS[look])
         for module, members in inside.items():
             frame = graphviz.Digraph(f"cluster_{level}_{self.ids[members[0]]}")
-            # Two lines keep the title narrow, so that some corner is clear of arrows.
+            # Two lines keep the title narrow, so that few arrows cross it.
             title = self.title(module, members[0].path[:level]).replace("  <FONT", _SECOND_LINE)
-            height, side = self.corners.get(frame.name, CORNERS[0])
-            frame.attr(label=f"<{title}{_LEFT}>", labelloc=height, labeljust=side, **_FRAME)
+            frame.attr(label=f"<{title}{_LEFT}>", labeljust="l", **_FRAME)
             self.draw_nodes(frame, members, level + 1)
             dot.subgraph(frame)
 

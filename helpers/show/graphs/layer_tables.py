@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from torch import nn
 
 from helpers.errors import InputError
+from helpers.show.alt_text import listed
 from helpers.show.graphs.arguments import check_model, checked_call
 from helpers.show.graphs.probing import Call, format_calls, parts, record_calls, walk
 from helpers.show.style import BLUE, GREY, ORANGE, WIDTH, canvas
@@ -64,7 +65,7 @@ def gradient_flow(
         raise InputError(f"{len(rows)} layers are too many (the limit is {MOST_ROWS}): lower the depth")
     sizes = [row.size for row in rows if row.size and math.isfinite(row.size)] or [1.0]
     low, high = math.floor(math.log10(min(sizes)) - 0.3), math.ceil(math.log10(max(sizes)))
-    with canvas(ax, (WIDTH * 0.8, 0.9 + 0.22 * len(rows)), title) as ax:
+    with canvas(ax, (WIDTH * 0.8, 0.9 + 0.22 * len(rows)), title, _in_words(rows)) as ax:
         ax.set(xscale="log", xlim=(10.0**low, 10.0**high), ylim=(len(rows) - 0.4, -0.6))
         for position, row in enumerate(rows):
             color = ORANGE if row.is_fault else GREY
@@ -78,6 +79,11 @@ def gradient_flow(
         ax.set_xticks([], minor=True)
         ax.set(xlabel="gradient (root mean square over the layer's parameters)", axisbelow=True)
         ax.grid(True)
+
+
+def _in_words(rows: list[LayerGradient]) -> str:
+    faults = listed([f"{row.name} ({row.note})" for row in rows if row.is_fault])
+    return f"The size of the gradient in each of {len(rows)} layers. Marked as faulty: {faults or 'none'}."
 
 
 def layer_gradients(model: nn.Module, depth: int | None) -> list[LayerGradient]:
