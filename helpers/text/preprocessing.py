@@ -121,7 +121,9 @@ def language_of(texts: Sequence[str]) -> str | None:
     korean, worded = len(texts) - len(others), [text for text in others if any(map(str.isalpha, text))]
     if not texts or korean >= max(len(worded), 1):
         return "ko"
-    sample = " ".join(text[:200] for text in worded[:: 1 + len(worded) // 50])
+    starts = [text[:200] for text in worded[:: 1 + len(worded) // 50]]
+    latin = [text for text in starts if re.search("[A-Za-z]", text)]
+    sample = " ".join(max(latin, [text for text in starts if text not in latin], key=len))
     shares = {}
     for name in sorted(LANGUAGES, key=lambda name: name != "en"):  # of equals, the first wins
         with suppress(InputError):  # a half-written Language in the same session is not this corpus's fault

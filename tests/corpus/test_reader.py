@@ -468,3 +468,11 @@ def test_most_lines_decide_the_language_and_the_rest_are_listed(make, korean, la
     corpus = read_corpus(numbered(make, [A] * korean + ENGLISH, encoding))
     assert (corpus.language, len(corpus), len(corpus.skipped)) == (language, max(korean, 20), min(korean, 20))
     assert all("Korean" in skip.reason for skip in corpus.skipped)
+
+
+def test_a_long_line_in_another_script_does_not_hide_the_language(make):
+    assert read_corpus(numbered(make, ["今天天氣很好" * 20, *ENGLISH[:3]])).language == "en"
+
+
+def test_a_terminals_colour_codes_are_not_read_aloud(make):
+    assert read_corpus(numbered(make, [f"\x1b[1;32m{A}\x1b[0m", B, C]))[0].text == A

@@ -13,6 +13,7 @@ _NOISES = (
 _UNSAID = re.compile(
     r"\[(?:KO|KR|EN|JA|JP|ZH|SPEAKER_\d+)\]:?|<\|[\w.]+\|>"  # the tags of VITS and of Whisper
     rf"|\[(?:{_TIME})(?: *-+>? *(?:{_TIME}))?\]|(?:{_TIME}) *--> *(?:{_TIME})"
+    r"|\x1b\[[\d;]*m"  # a terminal's colours, in text that was copied from one
     rf"|(?i:[\[<({{] ?(?:{_NOISES}) ?[\]>)}}])"
 )
 _PUNCTUATION = {"<COMMA>": ",", "<PERIOD>": ".", "<QUESTIONMARK>": "?", "<EXCLAMATIONPOINT>": "!"}
