@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import chardet
 
@@ -71,9 +72,9 @@ def _encoding_of(data: bytes) -> str:
     return found["encoding"] or "utf-8"  # it names none for a text with many control characters
 
 
-def decoded_lines(stream: io.BufferedIOBase) -> Iterator[str]:
+def decoded_lines(stream: BinaryIO) -> Iterator[str]:
     """The lines of standard input, each as soon as it has arrived."""
-    for number, line in enumerate(_arriving_lines(stream), start=1):
+    for number, line in enumerate(_arriving_lines(cast(io.BufferedIOBase, stream)), start=1):
         if is_damaged(line):
             raise InputError(f"line {number} of standard input {UNREADABLE}")
         yield line.removeprefix("\ufeff").rstrip("\r")

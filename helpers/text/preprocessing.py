@@ -123,7 +123,8 @@ def language_of(texts: Sequence[str]) -> str | None:
         return "ko"
     starts = [text[:200] for text in worded[:: 1 + len(worded) // 50]]
     latin = [text for text in starts if re.search("[A-Za-z]", text)]
-    sample = " ".join(max(latin, [text for text in starts if text not in latin], key=len))
+    rest = [text for text in starts if text not in latin]
+    sample = " ".join(latin if len(latin) >= len(rest) else rest)
     shares = {}
     for name in sorted(LANGUAGES, key=lambda name: name != "en"):  # of equals, the first wins
         with suppress(InputError):  # a half-written Language in the same session is not this corpus's fault
