@@ -10,6 +10,10 @@ from helpers.errors import InputError
 from helpers.text_files import read_lines
 
 OPENING_BYTES = 2000  # enough to hold a format's signature, or a mail's first headers
+MOST_NOT_TEXT = 20  # control characters in that opening. Fewer are damage, which is named by its line
+
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a]")
+_COLOURS = re.compile(r"\x1b\[[\d;]{0,20}m")  # of a terminal's output
 
 
 class Format(NamedTuple):
@@ -68,7 +72,9 @@ def read_document(path: Path, most_characters: int, subtitles: bool = False) -> 
     found = _format_of(path)
     if found and not (subtitles and found is SUBTITLES):
         raise InputError(f"{path.name} is {found.name}, not plain text: {_advice(path, found)}")
-    text = "\n".join(read_lines(path))
+    text = _COLOURS.sub("", "\n".join(read_lines(path)))
+    if len(_NOT_TEXT.findall(text, 0, OPENING_BYTES)) > MOST_NOT_TEXT:
+        raise InputError(f"{path.name} is not text; give a file of plain text, saved as UTF-8")
     if len(text) > most_characters:
         raise InputError(
             f"{path.name} has {len(text):,} characters, and the limit is {most_characters:,}; split it"

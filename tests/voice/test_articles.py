@@ -207,8 +207,9 @@ def test_an_article_however_it_was_saved(encoding, tmp_path):
         ("a.md", b"<!DOCTYPE html>", "pandoc -f html"),
         ("a.txt", b"From: a@example.com\nMIME-Version: 1.0\n\nHello.", "python -c"),
         ("a.txt", b"word\n" * 1_000_001, "the limit is 5,000,000"),
+        ("a.png", bytes(range(256)) * 4, "not text"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_another_format_is_refused_with_a_command(name, content, advice, tmp_path):
     (tmp_path / name).write_bytes(content)

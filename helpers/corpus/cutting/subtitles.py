@@ -16,8 +16,9 @@ FLASH_SECONDS = 0.1  # a cue this brief is only there to scroll the screen
 
 _TIMES = re.compile(r"\d:\d\d[.,]\d+\s*-+>|-->\s*\d+:|\d:\d\d:\d\d,\d{3}")
 _COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)\b.*+(?:\n.++)*+")  # of WebVTT
-_SECONDS = r" *(\d{1,9}(?:[.,]\d+)?) *"
-_LABEL = re.compile(rf"{_SECONDS}\t{_SECONDS}(?:\t(.*))?")
+_SECONDS = r' *"?(\d{1,9}(?:[.,]\d{1,20})?(?:[eE][-+]?0?\d)?)"? *'
+# Audacity writes tabs. A spreadsheet may have saved it again, with quotes and another separator.
+_LABEL = re.compile(rf"{_SECONDS}([\t;]|,(?=\"?\d+\.\d)){_SECONDS}(?:\2(.*))?")
 
 
 class Cue(NamedTuple):
@@ -57,8 +58,11 @@ def read_labels(path: Path, lines: list[str]) -> list[Cue]:
             raise InputError(
                 f"{path}, line {number}: expected a label's start, end and text, not {quoted(row)}"
             )
-        start, end = (float(each.replace(",", ".")) for each in found.group(1, 2))
-        cues.append(Cue(start, end, "\n".join(caption_rows(found[3] or ""))))
+        start, end = (float(each.replace(",", ".")) for each in found.group(1, 3))
+        text = found[4] or ""
+        if re.fullmatch(r'"(?:[^"]|"")*+"', text):
+            text = text[1:-1].replace('""', '"')
+        cues.append(Cue(start, end, "\n".join(caption_rows(text))))
     cues.sort(key=lambda cue: cue.start)
     starts = [*(cue.start for cue in cues[1:]), math.inf]
     return _spoken(

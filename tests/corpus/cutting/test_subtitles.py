@@ -171,3 +171,17 @@ def test_audacitys_labels(toy, monkeypatch, kind):
     assert texts(cuts) == ENGLISH and all(map(holds, cuts.clips, toy.times))
     with pytest.raises(InputError, match="line 3: expected a label"):
         run(toy, ENGLISH, script.replace(rows[1], "1:05\t"))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '1.5,2.5,"Yes, I do."',
+        "1,5;2,5;Yes, I do.",
+        '"1.5E+00"\t"2.5"\t"Yes, I do."',
+        "1.5\t2.5\t\x1b[1mYes, I do.",
+    ],
+)
+def test_labels_that_another_program_saved_again(row, tmp_path):
+    (tmp_path / "a.txt").write_text(row)
+    assert [cue[:3] for cue in read_script(tmp_path / "a.txt", None).cues] == [(1.5, 2.5, "Yes, I do.")]
