@@ -5,6 +5,7 @@ import numpy as np
 FRAME_SECONDS = 0.02
 MARGIN_SECONDS = 0.25  # kept on each side of the speech, for soft first and last sounds
 SILENCE_DB = -100  # the level given to a frame of zeros
+BACKGROUND_PERCENTILE = 5  # a take has at least this much pause
 STEADY_DB = 6  # a sound that rises less than this is a hum or a hiss
 SPEECH_RANGE_DB = 40  # from the loudest vowel down to the softest consonant
 PAUSE_SECONDS = 0.3  # longer than the closure of a stop, so that a final "t" stays with its word
@@ -25,16 +26,39 @@ def split_frames(samples: np.ndarray, rate: int) -> np.ndarray:
     return samples[: len(samples) // size * size].reshape(-1, size)
 
 
-def speech_frames(levels: np.ndarray, range_db: float = SPEECH_RANGE_DB) -> slice | None:
+def speech_frames(levels: np.ndarray) -> slice | None:
     """From the first frame of speech to the last. None if there is only a steady sound, or clicks."""
-    if not len(levels):
-        return None
-    background = np.percentile(levels, 5)
-    loud = np.flatnonzero(levels > max(background + STEADY_DB, levels.max() - range_db))
-    runs = np.split(loud, np.flatnonzero(np.diff(loud) > PAUSE_SECONDS / FRAME_SECONDS) + 1)
-    bursts = [slice(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
-    speech = [burst for burst in bursts if not _is_click(levels[burst])]
+    speech = [burst for burst in _bursts(levels) if not _is_click(levels[burst])]
     return slice(speech[0].start, speech[-1].stop) if speech else None
+
+
+def crop_to_speech(samples: np.ndarray, rate: int) -> np.ndarray:
+    """A take without the long waits at its ends, nor the clicks of the key that started and stopped it."""
+    if (speech := speech_frames(frame_levels(samples, rate))) is None:
+        return samples
+    size, margin = round(FRAME_SECONDS * rate), round(MARGIN_SECONDS * rate)
+    return samples[max(0, speech.start * size - margin) : speech.stop * size + margin]
+
+
+def between_clicks(samples: np.ndarray, rate: int) -> slice:
+    """The samples from the last click before the speech to the first one after it."""
+    levels, size = frame_levels(samples, rate), round(FRAME_SECONDS * rate)
+    if (speech := speech_frames(levels)) is None:
+        return slice(0, len(samples))
+    # One more frame goes, since a click may begin or end softly in it.
+    before = [(burst.stop + 1) * size for burst in _bursts(levels) if burst.start < speech.start]
+    after = [(burst.start - 1) * size for burst in _bursts(levels) if burst.stop > speech.stop]
+    return slice(max(before, default=0), min(after, default=len(samples)))
+
+
+def _bursts(levels: np.ndarray) -> list[slice]:
+    """The frames of each stretch of sound between pauses."""
+    if not len(levels):
+        return []
+    background = np.percentile(levels, BACKGROUND_PERCENTILE)
+    loud = np.flatnonzero(levels > max(background + STEADY_DB, levels.max() - SPEECH_RANGE_DB))
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > PAUSE_SECONDS / FRAME_SECONDS) + 1)
+    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
 
 
 def _is_click(levels: np.ndarray) -> bool:
@@ -42,17 +66,3 @@ def _is_click(levels: np.ndarray) -> bool:
     peak_seconds = np.sum(levels > levels.max() - CLICK_PEAK_DB) * FRAME_SECONDS
     is_impulse = seconds < LONGEST_CLICK_SECONDS and peak_seconds <= CLICK_PEAK_SECONDS
     return bool(seconds < SHORTEST_WORD_SECONDS or is_impulse)
-
-
-def speech_span(samples: np.ndarray, rate: int, range_db: float = SPEECH_RANGE_DB) -> slice:
-    """The samples that hold the speech and a margin; all of them if no speech is found."""
-    frames = speech_frames(frame_levels(samples, rate), range_db)
-    if frames is None:
-        return slice(0, len(samples))
-    size, margin = round(FRAME_SECONDS * rate), round(MARGIN_SECONDS * rate)
-    return slice(max(0, frames.start * size - margin), min(len(samples), frames.stop * size + margin))
-
-
-def crop_to_speech(samples: np.ndarray, rate: int) -> np.ndarray:
-    """A take without the long waits at its ends, nor the clicks of the key that started and stopped it."""
-    return samples[speech_span(samples, rate)]
