@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from helpers.audio.backends import BACKENDS, absolute
+from helpers.audio.endpoints import between_clicks
 from helpers.audio.files import as_samples, read_audio, resample
 from helpers.audio.inversion import griffin_lim, sharpen
 from helpers.audio.writing import write_audio
@@ -62,11 +63,13 @@ class AudioPreprocessing:
         return torch.from_numpy(samples / largest * self.hparams.peak if largest else samples)
 
     def trim(self, audio: Tensor) -> Tensor:
-        """Cut off both ends, as far as they lie `hparams.trim_db` below the loudest frame."""
+        """Cut off both ends, as far as they lie `hparams.trim_db` below the loudest frame, or are clicks."""
         audio = _waveform(audio)
         if self.hparams.trim_db is None:
             return audio
         window, hop = self.hparams.win_length, self.hparams.hop_length
+        span = between_clicks(audio.numpy(), self.hparams.sample_rate)
+        audio = audio[span.start + -span.start % hop : span.stop]  # whole hops, so the frames stay in place
         frames = functional.pad(audio, (window // 2, window - window // 2)).unfold(0, window, hop).numpy()
         level = np.sqrt(np.einsum("fs,fs->f", frames, frames))  # each frame's norm, with no copy made
         threshold = level.max() * 10 ** (-self.hparams.trim_db / 20)
