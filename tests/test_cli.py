@@ -1,13 +1,15 @@
 import json
 import os
-import signal
+import shlex
+import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 import soundfile
 
-from helpers import SpeechDataset, Voice
+from helpers import SpeechDataset, Voice, read_corpus
 from helpers.cli import main
 from helpers.settings import PRACTICE_CORPUS
 
@@ -24,12 +26,8 @@ def malsori(*arguments):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    assert (
-        malsori(
-            "train", "--out", folder, "--steps", 2, "--limit", 12, "--set", "batch_size=4", "trim_db=None"
-        )
-        == 0
-    )
+    flags = "--model tacotron --steps 2 --limit 12 --set batch_size=4 trim_db=None"
+    assert malsori("train", "--out", folder, *flags.split()) == 0
     return folder
 
 
@@ -57,7 +55,19 @@ def test_train_reuses_a_prepared_cache(tmp_path):
     assert malsori("prepare", "--out", tmp_path / "cache", "--limit", 6) == 0
     made = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npy")}
     assert (
-        malsori("train", "--out", tmp_path / "run", "--cache", tmp_path / "cache", "--limit", 7, "--steps", 1)
+        malsori(
+            "train",
+            "--out",
+            tmp_path / "run",
+            "--cache",
+            tmp_path / "cache",
+            "--limit",
+            7,
+            "--steps",
+            1,
+            "--model",
+            "tacotron",
+        )
         == 0
     )
     now = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npy")}
@@ -108,6 +118,8 @@ def test_evaluate_reports_scores_and_controls(run, capsys):
         ("train --out x --device gpu", "gpu"),
         ("train --out x --init nowhere", "not a run folder"),
         ("train --out RUN --set reduction_factor=2", "reduction_factor"),
+        ("evaluate RUN --text-column 2", "--corpus"),
+        ("erase \x1b[2J", r"\x1b[2J"),
         ("say nowhere 가 -o a.wav", "not a run folder"),
         ("say RUN -o a.wav", "TEXT or --file"),
         ("say RUN --file nowhere -o x", "nowhere"),
@@ -121,19 +133,22 @@ def test_an_error_is_one_line_that_names_the_cause(run, arguments, cause, capsys
     assert line.startswith("malsori: ") and cause in line
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_saves_a_voice_that_speaks(tmp_path):
-    command = [*MALSORI, "train", "--out", tmp_path, "--steps", "100", "--limit", "6"]
-    with subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits "ignore"
-    ) as process:
-        next(line for line in process.stdout if line.startswith("step"))
-        process.send_signal(signal.SIGINT)
-        _, errors = process.communicate(timeout=300)
-    assert process.returncode == 130 and "malsori: interrupted" in errors, errors
-    assert "Traceback" not in errors or "Exception ignored in" in errors  # Python's note from a finalizer
-    assert 20 <= Voice.load(tmp_path).step < 100
+def test_the_default_is_a_duration_model_and_the_last_line_is_the_next_command(tmp_path, capsys):
+    texts = [(each.audio, each.text) for each in read_corpus(PRACTICE_CORPUS)[:4]]
+    rows = [f"{number}.ogg|{texts[0][1]} 다른 글이에요.|{text}\n" for number, (_, text) in enumerate(texts)]
+    for number, (audio, _) in enumerate(texts):
+        shutil.copy(audio, tmp_path / f"{number}.ogg")
+    (tmp_path / "metadata.csv").write_text("".join(rows), encoding="utf-8")
+    run = tmp_path / "my run"
+    assert malsori("train", tmp_path, "--text-column", 3, "--out", run, "--steps", 1) == 0
+    printed, voice = capsys.readouterr().out, Voice.load(run)
+    assert repr(voice) == "Voice(duration, natural, step 1)" and "Training a duration model" in printed
+    assert {each.transcript for each in voice.held_out()} < {text for _, text in texts}
+
+    words = [word.strip('"') for word in shlex.split(printed.splitlines()[-1], posix=os.name != "nt")]
+    assert "안녕하세요?" in words and malsori(*words[words.index("malsori") + 1 :]) == 0
+    assert {"hello.wav", "sample.wav"} == {each.name for each in run.glob("*.wav")}
+
+
+def test_version(capsys):
+    assert malsori("--version") == 0 and capsys.readouterr().out == f"malsori {version('malsori')}\n"

@@ -1,8 +1,9 @@
 """The commands that come before training: check, cut and prepare."""
 
 import argparse
+from pathlib import Path
 
-from helpers.cli.console import as_json
+from helpers.cli.console import as_json, command_line, tell
 from helpers.cli.options import READING_A_CORPUS, Commands, add_command, corpus_and_settings
 from helpers.errors import InputError
 
@@ -21,9 +22,14 @@ def add_commands(commands: Commands) -> None:
         "script",
         nargs="?",
         metavar="SCRIPT",
-        help="plain text, SRT or VTT (default: Whisper writes the texts)",
+        help="plain text, SRT, VTT or Audacity's labels (default: Whisper writes the texts)",
     )
-    add("--out", required=True, metavar="CORPUS", help="a new or empty folder")
+    add(
+        "--out",
+        required=True,
+        metavar="CORPUS",
+        help="a new or empty folder, or an earlier cut of this recording",
+    )
     add("--language", choices=["ko", "en"], help="default: that of the script, or of the speech")
     add(
         "--asr",
@@ -56,6 +62,8 @@ def cut(args: argparse.Namespace) -> None:
     from helpers.corpus.cutting.cut import cut_recording
 
     print(cut_recording(args.recording, args.script, out=args.out, language=args.language, asr=args.asr))
+    run = Path("output", "runs", Path(args.out).expanduser().resolve().name)
+    tell(f"Next: {command_line('train', Path(args.out).expanduser(), '--out', run)}")
 
 
 def prepare(args: argparse.Namespace) -> None:

@@ -30,7 +30,7 @@ def add_commands(commands: Commands) -> None:
 
     command = add_command(commands, pronounce, "print a text as a voice is given it", "--set")
     command.add_argument("text", nargs="?", metavar="TEXT", help="default: each line of standard input")
-    command.add_argument("--language", choices=["ko", "en"], help="default: that of the lines so far")
+    command.add_argument("--language", choices=["ko", "en"], help="default: English until the first Hangul")
 
 
 def add_controls(command: argparse.ArgumentParser) -> None:

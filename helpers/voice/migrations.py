@@ -67,8 +67,6 @@ def read_held_out_file(path: Path) -> tuple[list[Sample], list[tuple[str, Tensor
 
 
 def is_export_of(graph: Path, model: nn.Module) -> bool:
-    """An export from before version 4 names no identity, but holds its convolutions' weights as they are."""
-    kernels = [weight for weight in model.parameters() if weight.ndim == 3]
-    data = graph.read_bytes()
-    found = [kernel.detach().cpu().numpy().tobytes() in data for kernel in kernels]
-    return sum(found) > len(found) / 2  # some are used only in training
+    """An export from before version 4 names no identity. But it holds its model's matrices, transposed."""
+    largest = max(model.parameters(), key=Tensor.numel).detach().cpu().numpy()
+    return largest.T.tobytes() in graph.read_bytes()

@@ -36,8 +36,13 @@ def assert_same_voice(first, second):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    return {model: train(tmp_path_factory.mktemp(model), model) for model in ("tacotron", "duration")}
+def runs(tmp_path_factory):
+    return tmp_path_factory.mktemp("undisturbed")
+
+
+@pytest.fixture(scope="module")
+def undisturbed(runs):
+    return {model: train(runs / model, model) for model in ("tacotron", "duration")}
 
 
 @contextmanager
@@ -131,8 +136,8 @@ def test_ctrl_c_in_the_middle_of_a_write_saves_and_the_run_resumes(tmp_path, und
 
 
 @pytest.mark.parametrize("model", ["tacotron", "duration"])
-def test_a_voice_with_a_damaged_checkpoint_loads_the_previous_one(tmp_path, undisturbed, model):
-    run = shutil.copytree(undisturbed[model]._folder.path, tmp_path / "copy")
+def test_a_voice_with_a_damaged_checkpoint_loads_the_previous_one(tmp_path, runs, undisturbed, model):
+    run = shutil.copytree(runs / model, tmp_path / "copy")
     (run / "last.pt").write_bytes((run / "last.pt").read_bytes()[:5000])
     with pytest.warns(UserWarning, match="last.pt is damaged; using previous.pt"):
         assert_same_voice(Voice.load(run), undisturbed[model])

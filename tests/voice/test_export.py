@@ -1,8 +1,9 @@
 import json
+import shutil
 import subprocess
 import sys
 import unicodedata
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import onnxruntime
@@ -10,15 +11,18 @@ import pytest
 import soundfile
 import torch
 from hypothesis import given, settings, strategies
+from markdown_it import MarkdownIt
 
-from helpers import Hparams, TextPreprocessing, Voice, read_corpus, train_voice
+from helpers import AudioPreprocessing, Hparams, TextPreprocessing, Voice, read_corpus, train_voice
 from helpers.cli import main
+from helpers.corpus.checking.terminal import printable
 from helpers.errors import InputError
 from helpers.models import DurationModel, DurationSizes, Tacotron
 from helpers.models.duration.phonemes import PhonemeTable
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.settings import ROOT, practice_corpus
 from helpers.text.english.phonemes import CONSONANTS, VOWELS
+from helpers.voice.export.card import as_markdown_text
 from helpers.voice.export.fourier import Fourier
 from helpers.voice.export.front_end import FrontEnd
 
@@ -47,24 +51,26 @@ def reads_alike(language, ids, given_ids=None, pronounce=True):
         table(torch.tensor([ids]), torch.tensor([len(ids)])),
         traceable(torch.tensor(given_ids or ids)),
     )
-    return torch.equal(wanted.features, got.features) and torch.equal(wanted.places, got.places)
+    return torch.equal(wanted.features, got.features) and torch.equal(wanted.context, got.context)
 
 
 def encode(text, language, pronounce=True):
     return TextPreprocessing(Hparams(language=language, pronounce=pronounce)).encode(text).ids
 
 
+session = cache(onnxruntime.InferenceSession)
+
+
 def run(path, ids, length_scale=1.0, **more):
     feed = {"input": np.array([ids]), "input_lengths": np.array([len(ids)])}
     feed |= {"scales": np.array([0.667, length_scale, 0.8], np.float32)} | more
-    return torch.from_numpy(onnxruntime.InferenceSession(path).run(None, feed)[0][0, 0])
+    return torch.from_numpy(session(path).run(None, feed)[0][0, 0])
 
 
 def mel_distance(voice, first, second):
     """In dB, at one peak level, where the first is well above the floor."""
-    first, second = (
-        voice._audio.melspectrogram(voice._audio.peak_normalize(each)) for each in (first, second)
-    )
+    audio = AudioPreprocessing(voice.hparams)
+    first, second = (audio.melspectrogram(audio.peak_normalize(each)) for each in (first, second))
     assert first.shape == second.shape
     difference = (first - second)[first > -55]
     return (difference - difference.median()).abs().mean()
@@ -77,7 +83,7 @@ def test_the_two_small_transforms_are_the_stft_and_its_inverse(size, hop):
     spectrum = fourier.analyse(fourier.fold(sound, size // 2))
     wanted = torch.stft(sound, size, hop, window=window, pad_mode="constant", return_complex=True)
     torch.testing.assert_close(
-        fourier.magnitudes(spectrum)[fourier.places()], wanted.abs(), atol=1e-3, rtol=0
+        fourier.magnitudes(spectrum)[fourier.bin_rows()], wanted.abs(), atol=1e-3, rtol=0
     )
     torch.testing.assert_close(fourier.frames(spectrum), torch.fft.irfft(wanted, dim=0), atol=1e-4, rtol=0)
 
@@ -168,20 +174,52 @@ def test_piper_speaks_plain_english_in_either_voice(exported, tmp_path):
         assert mel_distance(voice, voice.say(text, speaker=name), audio) < 1.5
 
 
-def test_the_card_has_the_scores_and_keeps_the_owners_words(tmp_path):
-    train_voice(out=tmp_path / "run", model="duration", steps=2, limit=8, progress=False)
-    (tmp_path / "MODEL_CARD.md").write_text(
-        "old\n## Consent and licence\n\n제 목소리입니다.\n", encoding="utf-8"
-    )
-    assert main(["export", str(tmp_path / "run"), "--out", str(tmp_path)]) == 0
-    card = (tmp_path / "MODEL_CARD.md").read_text(encoding="utf-8")
-    assert "Korean" in card and "0.3 minutes" in card and "(the recordings: " in card
-    assert card.endswith("제 목소리입니다.\n") and "old" not in card
+def test_the_card_has_the_scores_and_keeps_the_owners_words_as_the_voice_trains_on(tmp_path):
+    run, card = tmp_path / "run", tmp_path / "MODEL_CARD.md"
+    train_voice(out=run, steps=1, limit=6, progress=False).save(tmp_path / "copy")
+    Voice.load(tmp_path / "copy").export(tmp_path)
+    first = card.read_text(encoding="utf-8")
+    assert "Korean" in first and "0.2 minutes" in first and "1 to 5: not measured" in first
+    filled_in = f"내 목소리\n{first}제 목소리입니다.\n".replace("\n", "\r\n").encode("cp949")
+    card.write_bytes(filled_in)
+
+    train_voice(out=run, steps=2, progress=False)
+    assert main(["export", str(run), "--out", str(tmp_path)]) == 0
+    changed = [
+        new
+        for old, new in zip(filled_in.split(b"\r\n"), card.read_bytes().split(b"\r\n"), strict=True)
+        if old != new
+    ]
+    assert changed[0].startswith(b"- Naturalness") and all(b"(the recordings: " in line for line in changed)
     assert str(tmp_path).encode() not in (graph := (tmp_path / "voice.onnx").read_bytes())
     assert str(ROOT).encode() not in graph
 
 
-@pytest.mark.parametrize("model", [Tacotron, DurationModel])
+@pytest.mark.parametrize("gone", [[], ["voice.onnx"], ["voice.onnx.json"], ["voice.onnx", "voice.onnx.json"]])
+def test_another_voice_gets_neither_the_folder_nor_the_card(exported, tmp_path, gone):
+    folder = shutil.copytree(exported("en").parent, tmp_path / "voice", ignore=lambda *_: gone)
+    before = {each: each.read_bytes() for each in folder.iterdir()}
+    with pytest.raises(InputError, match="a folder of its own"):
+        Voice.demo("ko").export(folder)
+    assert {each: each.read_bytes() for each in folder.iterdir()} == before
+
+
+def test_an_export_that_names_no_identity_is_known_by_its_weights(exported, tmp_path):
+    folder = shutil.copytree(exported("ko").parent, tmp_path / "voice")
+    (folder / "voice.onnx.json").write_text("{}")
+    (folder / "MODEL_CARD.md").write_text("All in my own words.")
+    Voice.demo("ko").export(folder)
+    assert Voice.demo("ko").identity in (folder / "voice.onnx.json").read_text(encoding="utf-8")
+    assert (folder / "MODEL_CARD.md").read_text() == "All in my own words."
+
+
+@given(strategies.text(min_size=1, max_size=20).filter(lambda name: name == name.strip()))
+def test_any_speakers_name_is_plain_text_in_the_card(name):
+    (tokens,) = MarkdownIt().parseInline(as_markdown_text(name))
+    assert [(each.type, each.content) for each in tokens.children] == [("text", printable(name))]
+
+
+@pytest.mark.parametrize("model", [Tacotron, partial(DurationModel, preset="small")])
 def test_other_models_are_told_which_can_be_exported(model, tmp_path):
     with pytest.raises(InputError, match="--model duration"):
         Voice(model()).export(tmp_path / "voice")

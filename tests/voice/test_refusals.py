@@ -6,26 +6,15 @@ import zipfile
 import pytest
 import torch
 
-from helpers import SpeechDataset, Voice, preprocess, read_corpus, settings, train_voice
+from helpers import Voice, train_voice
 from helpers.errors import InputError
 from helpers.training import read_checkpoint
-from helpers.voice.naming import run_path, run_to_build_on
 
 SMALL = {"steps": 1, "validations": 1, "progress": False}
 
 
-def write_corpus(folder, numbers):
-    clips = read_corpus(settings.PRACTICE_CORPUS)
-    folder.mkdir(exist_ok=True)
-    for number in numbers:
-        shutil.copy(clips[number].audio, folder / f"{number}.ogg")
-    lines = [f"{number}.ogg|{clips[number].text}\n" for number in numbers]
-    (folder / "metadata.csv").write_text("".join(lines), encoding="utf-8")
-    return folder
-
-
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def trained(tmp_path_factory, write_corpus):
     folder = tmp_path_factory.mktemp("trained")
     train_voice(write_corpus(folder / "mina", range(6)), folder / "run", "duration", **SMALL)
     return folder / "run"
@@ -45,18 +34,20 @@ def run(trained, tmp_path):
         (range(1, 6), "1 of its 6 clips are gone or changed, and 0 are new"),
     ],
 )
-def test_a_refused_resume_names_the_cause_and_the_cure_before_preparing(run, tmp_path, numbers, message):
+def test_a_refused_resume_names_the_cause_and_the_cure_before_preparing(
+    run, write_corpus, tmp_path, numbers, message
+):
     corpus = numbers and write_corpus(tmp_path / "mina", numbers)
     with pytest.raises(InputError, match=message):
         train_voice(corpus, run, cache=tmp_path / "cache", steps=2)
     assert not (tmp_path / "cache").exists()
 
 
-def test_a_moved_corpus_with_an_unusable_clip_resumes(tmp_path):
+def test_a_moved_corpus_with_an_unusable_clip_resumes(write_corpus, train_hum, tmp_path):
     corpus = write_corpus(tmp_path / "mina", range(8))
     (corpus / "2.ogg").write_bytes(b"not sound")
-    train_voice(corpus, tmp_path / "run", "duration", limit=6, **SMALL)
-    assert train_voice(corpus.rename(tmp_path / "moved"), tmp_path / "run", **SMALL | {"steps": 2}).step == 2
+    train_hum(corpus, tmp_path / "run", limit=6)
+    assert train_hum(corpus.rename(tmp_path / "moved"), tmp_path / "run", steps=2).step == 2
 
 
 def voice_of(contents):
@@ -75,6 +66,7 @@ def voice_of(contents):
         (lambda c: voice_of(c).update(model="wavenet"), "wavenet"),
         (lambda c: voice_of(c).update(colour=1), "colour"),
         (lambda c: voice_of(c).update(seed="x"), "seed"),
+        (lambda c: voice_of(c).update(identity="../x"), "identity"),
         (lambda c: voice_of(c).pop("preset"), "preset"),
         (lambda c: voice_of(c).pop("symbols"), "symbols"),
         (lambda c: c["progress"].update(losses=3), "not as malsori wrote it"),
@@ -117,27 +109,3 @@ def test_files_left_from_a_longer_text_are_named_and_kept(run, tmp_path):
     with pytest.warns(UserWarning, match="still holds 0002.wav to 0003.wav from before"):
         voice.say_file(["가"], tmp_path / "out")
     assert len(list((tmp_path / "out").iterdir())) == 3
-
-
-def test_more_recordings_get_a_new_run_that_builds_on_the_last(tmp_path, monkeypatch):
-    monkeypatch.setenv("MALSORI_OUTPUT", str(tmp_path))
-
-    def cell(count, **changes):
-        corpus = write_corpus(tmp_path / "recordings", range(count))
-        hparams = Voice.load(settings.ROOT / "tests/fixtures/duration_run_format_1").hparams.replace(
-            **changes
-        )
-        run = run_path("11", SpeechDataset(preprocess(corpus, tmp_path / "cache", hparams, progress=False)))
-        earlier = run_to_build_on(run, corpus, hparams)
-        steps = 1 + (Voice.load(run).step if run.exists() else 0)
-        voice = train_voice(
-            corpus, run, "duration", init=earlier, hparams=hparams, **SMALL | {"steps": steps}
-        )
-        return run, earlier, voice.step
-
-    first, *began = cell(6)
-    second, *built = cell(7)
-    assert (began, built) == ([None, 1], [first, 1]) and Voice.load(first).step == 1
-    assert cell(7) == (second, None, 2)
-    other, *experiment = cell(7, batch_size=2)
-    assert other not in (first, second) and experiment == [None, 1]

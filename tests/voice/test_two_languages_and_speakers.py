@@ -19,7 +19,7 @@ from helpers.cli import main
 from helpers.datasets.split import text_position
 from helpers.errors import InputError
 from helpers.models import DurationModel
-from helpers.models.duration.harmonics import PitchTracker
+from helpers.models.f0 import track_f0
 
 pytestmark = pytest.mark.filterwarnings("ignore:the decoder hit its cap")
 CORPUS = settings.PRACTICE_CORPUS.with_name("practice_en")
@@ -36,8 +36,8 @@ def run(tmp_path_factory):
 
 def semitones(voice, speaker):
     spec = AudioPreprocessing().features(voice.say(SENTENCE, speaker=speaker)).spec
-    pitch, voiced = PitchTracker(voice.hparams)(spec[None], torch.tensor([len(spec)]))
-    return 12 * pitch[voiced > 0.3].median().item()
+    log_f0, voicing = track_f0(spec[None], voice.hparams)
+    return 12 * log_f0[voicing > 0.3].median().item()
 
 
 def test_one_model_speaks_as_both_and_halfway_between(run):
@@ -59,12 +59,13 @@ def test_an_unknown_speaker_lists_the_known_ones(run, speaker, message):
 
 
 def test_the_command_line_takes_one_speaker_and_resumes_with_it(tmp_path, capsys):
-    train = ["train", "--language", "en", "--out", str(tmp_path), "--limit", "8"]
+    train = ["train", "--language", "en", "--out", str(tmp_path), "--limit", "4"]
     assert main([*train, "--steps", "1", "--speaker", "kim"]) == 1
     assert "choose from 'john', 'cori'" in capsys.readouterr().err
     assert main([*train, "--steps", "1", "--speaker", "cori"]) == 0
     assert main(["train", "--out", str(tmp_path), "--steps", "2"]) == 0
     assert {each.speaker for each in Voice.load(tmp_path).held_out()} == {"cori"}
+    assert "Next: " in (last := capsys.readouterr().out.splitlines()[-1]) and "Hello" in last
     say = ["say", str(tmp_path), "Yes.", "-o", str(tmp_path / "a.wav"), "--speaker"]
     assert (main([*say, "cori"]), main([*say, "john"])) == (0, 1)
 
@@ -80,7 +81,7 @@ def test_check_names_the_language_and_the_speakers(capsys):
 
 
 def test_a_tacotron_tells_speakers_apart_too(tmp_path):
-    voice = train_voice(CORPUS, tmp_path, hparams=Hparams(language="en"), **SMALL)
+    voice = train_voice(CORPUS, tmp_path, "tacotron", hparams=Hparams(language="en"), **SMALL)
     assert not torch.equal(*(voice.synthesize("Yes.", speaker=each).mel[:5] for each in ("john", "cori")))
     assert train_voice(CORPUS, tmp_path, hparams=Hparams(language="en"), **SMALL | {"steps": 2}).step == 2
 

@@ -19,7 +19,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:the decoder hit its cap")
 
 def train(out, corpus=None, **options):
     return train_voice(
-        corpus, out, **{"steps": 3, "limit": 12, "validations": 1, "progress": False} | options
+        corpus,
+        out,
+        **{"steps": 3, "limit": 12, "validations": 1, "progress": False, "model": "tacotron"} | options,
     )
 
 
@@ -50,7 +52,9 @@ def test_free_running_speech_improves_on_held_out_sentences(tmp_path):
     assert report["linear_error"] < report["pseudo_inverse_error"]
 
 
-def test_a_moved_run_speaks_and_evaluates_without_corpus_or_cache(trained, run, monkeypatch, tmp_path):
+def test_a_moved_run_of_the_practice_corpus_speaks_and_evaluates_without_a_cache(
+    trained, run, monkeypatch, tmp_path
+):
     monkeypatch.setenv("MALSORI_OUTPUT", str(tmp_path / "empty"))
     assert torch.equal(Voice.load(run).say("안녕"), Voice.load(trained).say("안녕"))
     assert Voice.load(run).evaluate()["distance_ratio"] == pytest.approx(
@@ -108,8 +112,8 @@ def test_resuming_equals_never_stopping(tmp_path):
     whole = train(tmp_path / "whole", **options)
     assert train(tmp_path / "parts", callbacks=[Interrupt()], **options).step == 3
     resumed = train(
-        tmp_path / "parts", steps=None, limit=None
-    )  # the budget and the settings are the run's own
+        tmp_path / "parts", steps=None, limit=None, model=None
+    )  # the model, the budget and the settings are the run's own
     torch.testing.assert_close(resumed.model.state_dict(), whole.model.state_dict(), atol=0, rtol=0)
 
 
@@ -196,7 +200,7 @@ def test_a_part_of_ones_own_trains_resumes_and_speaks(tmp_path):
     for wrong in (
         lambda: Voice.load(tmp_path),
         lambda: Voice.load(tmp_path, model=Tacotron()),
-        lambda: train(tmp_path),
+        lambda: train(tmp_path, model=None),
         lambda: train(tmp_path, model=Tacotron()),
     ):
         with pytest.raises(InputError, match="Sharper"):
@@ -209,6 +213,7 @@ def test_the_paper_preset_learns_on_real_speech(real_data, tmp_path):
     voice = train(
         tmp_path,
         real_data / "kss",
+        model=None,  # no other has this preset
         preset="paper",
         steps=30,
         validations=3,
