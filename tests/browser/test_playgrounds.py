@@ -132,6 +132,22 @@ def test_a_notebook_reopened_without_a_kernel_shows_the_static_result_alone(lab)
         lab.command("docmanager:open", path="test.ipynb")
 
 
+def test_a_widget_is_marked_as_after_a_restart_when_its_kernel_is_shut_down(lab):
+    """In a notebook of its own, and with none of our slow imports: the page goes by the classes alone."""
+    (lab.root / "brief.ipynb").write_bytes((lab.root / "test.ipynb").read_bytes())
+    lab.command("docmanager:open", path="brief.ipynb")
+    try:
+        lab.page.wait_for_function("jupyterapp.shell.currentWidget.context?.path === 'brief.ipynb'")
+        lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.ready")
+        output = lab.run("import ipywidgets; ipywidgets.Text().add_class('malsori-live')")
+        expect(output.get_by_role("textbox")).to_be_visible()
+        lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        expect(output.locator(".malsori-live")).to_have_class(re.compile("jupyter-widgets-disconnected"))
+    finally:
+        lab.page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+        lab.command("docmanager:open", path="test.ipynb")
+
+
 def test_the_blind_test_hides_the_names_and_counts_a_double_click_once(lab):
     clips = "{'<b>short</b>': [torch.randn(4000)] * 3, 'long': [torch.randn(30000)] * 3}"
     live, result = start(lab, f"import torch; show.blind_test({clips}, 22050)")

@@ -305,7 +305,7 @@ def test_after_a_restart_a_take_is_held_and_no_widget_looks_live(lab, recorder, 
 
     expect(playground.get_by_role("textbox")).to_be_hidden()
     expect(playground.get_by_text("궁물").first).to_be_visible()
-    assert "kernel has restarted" in playground.evaluate("box => getComputedStyle(box, '::before').content")
+    assert "has stopped" in playground.evaluate("box => getComputedStyle(box, '::before').content")
     expect(idle.locator(".status")).to_contain_text("The kernel does not answer")
     expect(idle).to_have_attribute("data-state", "waiting")
     expect(recorder["status"]).to_contain_text("cells from the first down to this one")

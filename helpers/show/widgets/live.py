@@ -19,12 +19,11 @@ Bundle = dict[str, str]
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _OUTPUT = ".jp-OutputArea-child"
 # ipywidgets gives a widget this class when its kernel restarts, and leaves its controls looking as they did.
-_DEAD = (
-    ".malsori-live.jupyter-widgets-disconnected:not(:has(.malsori-recorder))"  # the recorder holds its takes
-)
+# The recorder keeps its own, since a take may still be under way.
+_DEAD = ".malsori-live.jupyter-widgets-disconnected:not(:has(.malsori-recorder))"
 _WHEN_DEAD = f"""<style>
 {_DEAD}::before {{
-  content: "The kernel has restarted. Run the cells down to this one to use it again.";
+  content: "The kernel behind this has stopped. Run the cells down to this one to use it again.";
   font: inherit; color: inherit; border: none; border-left: 4px solid {ORANGE}; padding: 0.2em 0.6em;
 }}
 {_DEAD} .jupyter-widgets::before {{ display: none }}
