@@ -1,5 +1,7 @@
 """A figure in words, for a reader who cannot see it. The words are read off the figure, so they follow it."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -17,7 +19,7 @@ def describe_figure(figure: Figure) -> str:
     """The figure's label if it has one, else a sentence for each panel. Empty if nothing is labelled."""
     if label := figure.get_label():
         return str(label)
-    colorbars = [image.colorbar.ax for ax in figure.axes for image in ax.images if image.colorbar]
+    colorbars = [bar for ax in figure.axes for bar in _colorbars(ax)]
     panels = [ax for ax in figure.axes if ax not in colorbars]
     sentences = [figure.get_suptitle(), *filter(None, map(_describe_panel, panels))]
     return " ".join(f"{sentence}." for sentence in dict.fromkeys(sentences) if sentence)
@@ -31,7 +33,7 @@ def listed(names: list[str], most: int = MOST_NAMES) -> str:
 def _describe_panel(ax: Axes) -> str:
     title = " ".join(filter(None, map(ax.get_title, ("left", "center", "right"))))
     quantities = " against ".join(filter(None, (_quantity(ax, "y"), _quantity(ax, "x"))))
-    colours = [f"colour for {_colorbar_label(image.colorbar.ax)}" for image in ax.images if image.colorbar]
+    colours = [f"colour for {bar.get_ylabel() or bar.get_xlabel() or 'the value'}" for bar in _colorbars(ax)]
     if not title and not quantities:
         return ""
     heading = f"{_kind(ax)} “{title}”" if title else _kind(ax)
@@ -57,8 +59,9 @@ def _quantity(ax: Axes, which: str) -> str:
     return next(filter(None, labels), "")
 
 
-def _colorbar_label(ax: Axes) -> str:
-    return ax.get_ylabel() or ax.get_xlabel() or "the value"
+def _colorbars(ax: Axes) -> list[Axes]:
+    coloured: list[Any] = [*ax.images, *ax.collections]
+    return [each.colorbar.ax for each in coloured if each.colorbar]
 
 
 def _series(ax: Axes) -> list[str]:
@@ -89,7 +92,8 @@ def _bars(ax: Axes) -> list[str]:
         return []
     axis: Axis = ax.xaxis if groups[0].orientation == "vertical" else ax.yaxis
     names, values = [label.get_text() for label in axis.get_ticklabels()], np.ravel(groups[0].datavalues)
-    if not isinstance(axis.get_major_formatter(), StrCategoryFormatter) or len(names) != len(values):
+    is_named = isinstance(axis.get_major_formatter(), StrCategoryFormatter) and len(names) == len(values)
+    if not is_named or values.dtype.kind not in "iuf":  # whole or floating-point numbers
         return []
     return [f"{name} is {_number(value)}" for name, value in zip(names, values, strict=True)]
 

@@ -74,7 +74,7 @@ def spectrogram(
         if not is_linear:
             _label_mel_bands(ax, hparams)
         if colorbar:
-            ax.figure.colorbar(image, ax=ax, label="normalised" if normalized else "dB", pad=0.015)
+            ax.figure.colorbar(image, ax=ax, label="normalised level" if normalized else "dB", pad=0.015)
 
 
 def attention(

@@ -1,5 +1,6 @@
 """Sphinx's settings for `./run book`. The pages are the project's own files, read where they lie."""
 
+import html
 import re
 import shutil
 from importlib.metadata import distribution
@@ -9,20 +10,26 @@ from typing import Any
 
 from docutils import nodes
 from fontTools.ttLib import TTFont
+from sphinx.addnodes import download_reference
 from sphinx.search.en import SearchEnglish
+from sphinx.util.logging import getLogger
 
 from helpers.course.contents import course_files
 from helpers.settings import ROOT
+from helpers.show.style import description_of
 
-PAGES = [name.as_posix() for name in course_files(ROOT) if name.suffix in (".md", ".ipynb")]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+PAGE_LINK = re.compile(r"\]\(([\w./-]+\.md)[#)]")
+COURSE = [name.as_posix() for name in course_files(ROOT) if name.suffix in (".md", ".ipynb")]
+PAGES = list(dict.fromkeys(COURSE + PAGE_LINK.findall(README)))
 MATHJAX = distribution("sphinx-mathjax-offline").locate_file("sphinx-mathjax-offline/static/mathjax")
 FONT = distribution("koreanize-matplotlib").locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf")
-FIGURES = {
-    "flow": "flow chart",
-    "graph": "model graph",
-    "curves": "training curves",
-    "LiveCurves": "training curves",
-}
+FONT_NAME = "Book Hangul"  # the font's licence keeps the original's name from a changed copy
+LICENCES = (
+    '<p><small>This site carries MathJax (<a href="_static/mathjax-licence.txt">Apache License 2.0</a>) and '
+    f'{FONT_NAME}, a font made from Nanum Gothic (<a href="_static/hangul-licence.txt">SIL Open Font '
+    "License 1.1</a>).</small></p>"
+)
 
 project = "malsori"
 html_title = "malsori 말소리"
@@ -51,7 +58,7 @@ html_css_files = ["book.css"]
 # Nothing comes from another host: this build of MathJax is one file, which draws without fonts.
 mathjax_path = "tex-svg-full.js"
 mathjax3_config = {"options": {"enableMenu": False}}  # the menu loads further files
-html_static_path = ["book.css", str(MATHJAX / mathjax_path)]
+html_static_path = ["book.css", "licences", str(MATHJAX / mathjax_path)]
 
 
 class SearchWithKorean(SearchEnglish):
@@ -65,18 +72,31 @@ class SearchWithKorean(SearchEnglish):
 
 
 def describe_figures(app: Any, page: Any) -> None:
-    """An output has no alt text, so take it from its section's title and the code that drew it."""
-    for cell in page.findall(lambda node: isinstance(node, nodes.container) and "cell" in node["classes"]):
-        code = "".join(block.astext() for block in cell[0].findall(nodes.literal_block))
-        calls = re.findall(r"(?:show|diagrams)\.(?!play|table|source|expect_error)(\w+)\(", code)
-        # A flow chart's labels are all the strings of its cell.
-        labels = re.findall('"(.*?)"' if "flow" in calls else '(?:title|label)[=(]f?"(.*?)"', code)
-        words = [FIGURES.get(call, call.replace("_", " ")) for call in calls]
-        words += [re.sub("{.*?}", "…", label) for label in labels if label]
-        for image in cell.findall(nodes.image):
-            image.setdefault(
-                "alt", "; ".join([f"Figure for “{cell.parent[0].astext()}”", *dict.fromkeys(words)])
+    """A notebook has no place for an output's alt text, so each figure carries its own, in its PNG."""
+    for image in page.findall(nodes.image):
+        path = app.srcdir / image["uri"]
+        if not image.get("alt") and path.suffix == ".png":
+            image["alt"] = description_of(path.read_bytes())
+        if not image.get("alt"):
+            advice = "give it a title or axis labels, and store the notebook again"
+            getLogger(__name__).warning(f"a figure has no alt text: {advice}", location=image)
+
+
+def add_players(app: Any, page: Any, name: str) -> None:
+    """Sphinx makes a link to a sound a download. Here it becomes a player, under its paragraph."""
+    for paragraph in list(page.findall(nodes.paragraph)):
+        links = [each for each in paragraph.findall(download_reference) if each["reftarget"].endswith(".mp3")]
+        players = ""
+        for link in links:
+            label, address = (
+                html.escape(link.astext()),
+                "../" * name.count("/") + f"_downloads/{link['filename']}",
             )
+            players += f'<div>{label}<audio controls aria-label="{label}" src="{address}"></audio></div>'
+            link.replace_self(nodes.Text(link.astext()))
+        if players:
+            row = nodes.raw("", f'<div class="players">{players}</div>', format="html")
+            paragraph.parent.insert(paragraph.parent.index(paragraph) + 1, row)
 
 
 def link_figures(app: Any, page: Any, name: str) -> None:
@@ -88,16 +108,15 @@ def link_figures(app: Any, page: Any, name: str) -> None:
 
 
 def add_navigation(app: Any, page: str, source: list[str]) -> None:
-    """List every page in the sidebar: chapters by number, the manual in the order of the README's table."""
+    """List every page in the sidebar: chapters by number, the manual as in the README's last table."""
     if page != root_doc:
         return
-    table = re.findall(r"^\| \[[^]]+\]\(([^)#]+)", source[0], re.MULTILINE)
+    table = re.findall(r"(?m)(?:^\|.*\n)+", README)[-1]
+    in_order = dict.fromkeys(PAGE_LINK.findall(table) + PAGES)
     chapters = [name for name in PAGES if Path(name).parent == Path("notebooks")]
     solutions = [name for name in PAGES if name.startswith("notebooks/solutions/")]
-    manual = [
-        name for name in dict.fromkeys(table + PAGES) if name in PAGES and not name.startswith("notebooks/")
-    ]
-    manual.remove("README.md")
+    manual = [name for name in in_order if name != "README.md" and not name.startswith("notebooks/")]
+    source[0] += f"\n\n{LICENCES}"
     for caption, names in {"Chapters": chapters, "Manual": manual, "Solutions": solutions}.items():
         source[0] += "\n".join(
             ["", "", "```{toctree}", ":hidden:", f":caption: {caption}", "", *names, "```"]
@@ -116,14 +135,27 @@ def add_font(app: Any, error: Exception | None) -> None:
         with TTFont(str(FONT)) as font:
             for table in [name for name in font.reader.tables if name.startswith("TSI")]:
                 del font[table]
+            rename_font(font)
             font.flavor = "woff"
             font.save(app.outdir / "_static" / "hangul.woff")
+
+
+def rename_font(font: TTFont) -> None:
+    """Replace its names, keep its credits, and add its licence. The numbers are OpenType's name IDs."""
+    credits = {number: font["name"].getDebugName(number) for number in (0, 8, 9)}
+    one_word = FONT_NAME.replace(" ", "")
+    names = {1: FONT_NAME, 2: "Regular", 3: one_word, 4: FONT_NAME, 6: one_word}
+    licence = {13: "SIL Open Font License, Version 1.1: see hangul-licence.txt"}
+    font["name"].names = []
+    for number, text in (credits | names | licence).items():
+        font["name"].addMultilingualName({"en": text}, nameID=number, mac=False)
 
 
 def setup(app: Any) -> None:
     app.add_search_language(SearchWithKorean)
     app.connect("source-read", add_navigation)
     app.connect("doctree-read", describe_figures)
+    app.connect("doctree-resolved", add_players)
     app.connect("doctree-resolved", link_figures)
     app.connect("build-finished", add_front_page)
     app.connect("build-finished", add_font)

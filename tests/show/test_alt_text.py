@@ -1,3 +1,7 @@
+from decimal import Decimal
+
+import numpy as np
+import pytest
 import torch
 from matplotlib.figure import Figure
 from torch import nn
@@ -44,3 +48,25 @@ def test_the_displays_say_what_they_are(shown):
     gradients, spectrogram = map(describe_figure, shown)
     assert "each of 2 layers. Marked as faulty: 0 (" in gradients
     assert spectrogram == "Spectrogram “Silence”: frequency (Hz) against time (s); colour for dB."
+
+
+@pytest.mark.parametrize(
+    ("projection", "draw"),
+    [
+        (None, lambda ax: ax.plot([], [], label="empty")),
+        (None, lambda ax: ax.plot(list("abc"), [1, np.nan, np.inf])),
+        (None, lambda ax: ax.plot(np.arange(3).astype("datetime64[D]"), np.ma.masked_less([1, 2, 3], 2))),
+        (None, lambda ax: ax.bar([], [])),
+        (None, lambda ax: ax.barh(["a", "b"], np.array([Decimal(1), Decimal(2)]))),
+        (None, lambda ax: ax.errorbar([1, 2, 3], [1, 2, 3], 1, label="a")),
+        (None, lambda ax: ax.figure.colorbar(ax.pcolormesh(np.eye(3)))),
+        (None, lambda ax: ax.twinx().hist(np.eye(3))),
+        (None, lambda ax: ax.pie([1, 2], labels=["a", "b"])),
+        ("polar", lambda ax: ax.bar([0, 1], [1, 2])),
+        ("3d", lambda ax: (ax.plot([1, 2, 3], [1, 2, 3], [1, 2, 3]), ax.bar([0], [1]))),
+    ],
+)
+def test_whatever_a_reader_plots_is_described(projection, draw):
+    draw(ax := Figure().add_subplot(projection=projection))
+    ax.set_title("Mine")
+    assert "“Mine”" in describe_figure(ax.figure)
