@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 MOST_NAMES = 12  # a longer list is tiring to hear
-_TREND = 0.5  # a curve rises or falls if its ends are this share of its whole range apart
+_CLEAR_TREND = 0.6  # a correlation: a loss curve has it, and a waveform or a level does not
 
 
 def describe_figure(figure: Figure) -> str:
@@ -31,7 +31,7 @@ def listed(names: list[str], most: int = MOST_NAMES) -> str:
 
 
 def _describe_panel(ax: Axes) -> str:
-    title = " ".join(filter(None, map(ax.get_title, ("left", "center", "right"))))
+    title = " ".join(filter(None, [ax.get_title("left"), ax.get_title("center"), ax.get_title("right")]))
     quantities = " against ".join(filter(None, (_quantity(ax, "y"), _quantity(ax, "x"))))
     colours = [f"colour for {bar.get_ylabel() or bar.get_xlabel() or 'the value'}" for bar in _colorbars(ax)]
     if not title and not quantities:
@@ -79,8 +79,10 @@ def _series(ax: Axes) -> list[str]:
 def _trend(line: Line2D) -> str:
     x, y = np.asarray(line.get_xydata()).T
     is_alone = line.axes is not None and len(line.axes.lines) == 1
-    is_curve = len(x) > 2 and (np.diff(x) > 0).all() and np.isfinite(y).all()
-    if not is_curve or not (is_alone or _name(line.get_label())) or abs(y[-1] - y[0]) <= _TREND * np.ptp(y):
+    is_curve = len(x) > 2 and (np.diff(x) > 0).all() and np.isfinite(y).all() and y[-1] != y[0]
+    if not is_curve or not (is_alone or _name(line.get_label())):
+        return ""
+    if np.corrcoef(x, y)[0, 1] * np.sign(y[-1] - y[0]) < _CLEAR_TREND:
         return ""
     return f"{'rises' if y[-1] > y[0] else 'falls'} from {_number(y[0])} to {_number(y[-1])}"
 
@@ -91,7 +93,7 @@ def _bars(ax: Axes) -> list[str]:
     if len(groups) != 1:
         return []
     axis: Axis = ax.xaxis if groups[0].orientation == "vertical" else ax.yaxis
-    names, values = [label.get_text() for label in axis.get_ticklabels()], np.ravel(groups[0].datavalues)
+    names, values = [label.get_text() for label in axis.get_ticklabels()], np.asarray(groups[0].datavalues)
     is_named = isinstance(axis.get_major_formatter(), StrCategoryFormatter) and len(names) == len(values)
     if not is_named or values.dtype.kind not in "iuf":  # whole or floating-point numbers
         return []
