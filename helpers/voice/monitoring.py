@@ -1,11 +1,13 @@
 """Following a voice as it trains: what is being trained, a bar, and a sample to listen to."""
 
+import io
 import sys
 from pathlib import Path
 
 from tqdm import tqdm
 
 from helpers.corpus.checking.terminal import duration, printable, some
+from helpers.corpus.recognizer import notice_stream
 from helpers.datasets.speech import SpeechDataset
 from helpers.text.language import language_named
 from helpers.training.callbacks import describe_row
@@ -17,7 +19,7 @@ from helpers.voice.speaking import Voice
 MODEL_NAMES = {"duration": "a duration model", "tacotron": "a Tacotron", "flow": "a flow model"}
 ATTENTION_METRICS = ("train_loss", "distance_ratio", "stopped", "skipped", "repeated")
 OTHER_METRICS = ("train_loss", "loss", "length_ratio")
-REDRAW_SECONDS, LOG_SECONDS = 0.5, 30.0  # a log file keeps every drawing of the bar
+REDRAW_SECONDS, LOG_SECONDS = 0.5, 30.0  # between drawings of the bar; in a log, each takes a line
 
 
 def describe_training(recipe: Recipe) -> str:
@@ -42,6 +44,7 @@ class ShowProgress(Callback):
     def __init__(self) -> None:
         self.stop_reason: str | None = None
         self._bar: tqdm | None = None
+        self._is_log = not sys.stdout.isatty() and notice_stream() is not sys.stdout  # nor a notebook
 
     def on_fit_begin(self, operator: Operator) -> None:
         start = f"resuming from step {operator.progress.step}" if operator.progress.step else "training"
@@ -53,24 +56,27 @@ class ShowProgress(Callback):
             total=1.0,
             initial=operator.budget.spent(operator.progress),
             bar_format="{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
-            mininterval=REDRAW_SECONDS if sys.stdout.isatty() else LOG_SECONDS,
+            mininterval=LOG_SECONDS if self._is_log else REDRAW_SECONDS,
             maxinterval=2 * LOG_SECONDS,
             miniters=0,
             smoothing=0,  # the mean pace so far, which counts the validations
             leave=False,
             ncols=88,
-            file=sys.stdout,
+            file=io.StringIO() if self._is_log else sys.stdout,
         )
 
     def on_step(self, operator: Operator) -> None:
         if self._bar is not None:
             self._bar.set_postfix_str(f"step {operator.progress.step}", refresh=False)
-            self._bar.update(min(operator.budget.spent(operator.progress), 1.0) - self._bar.n)
+            is_redrawn = self._bar.update(min(operator.budget.spent(operator.progress), 1.0) - self._bar.n)
+            if is_redrawn and self._is_log:
+                print(self._bar, flush=True)
 
     def on_validation(self, operator: Operator) -> None:
         row = operator.progress.history[-1]
         tqdm.write(describe_row(row, ATTENTION_METRICS if "focus" in row else OTHER_METRICS), sys.stdout)
-        sys.stdout.flush()
+        if self._is_log:
+            print(self._bar, flush=True)
 
     def on_fit_end(self, operator: Operator) -> None:
         self.stop_reason = operator.stop_reason

@@ -1,7 +1,5 @@
 """From a corpus to a trained voice, in one call."""
 
-import dataclasses
-import logging
 import uuid
 import warnings
 from collections.abc import Sequence
@@ -9,16 +7,12 @@ from collections.abc import Sequence
 import torch
 
 from helpers import settings
-from helpers.corpus.checking.check import check_corpus
-from helpers.corpus.checking.terminal import printable, some
 from helpers.corpus.reading.reader import read_for
 from helpers.corpus.recognizer import notify
 from helpers.corpus.records import Corpus
 from helpers.datasets.speech import SpeechDataset
 from helpers.errors import InputError
 from helpers.files import PathLike
-from helpers.models.acoustic import AcousticModel, check_model
-from helpers.models.speakers import tells_speakers_apart
 from helpers.models.vocoder.learned import fits_base_weights
 from helpers.training.checkpoints import Checkpoints, restore_checkpoint
 from helpers.training.logs import TensorBoard
@@ -31,15 +25,13 @@ from helpers.voice.building import Model, Settings
 from helpers.voice.data import held_out_batches, hold_out, prepare_dataset, training_loader
 from helpers.voice.held_out import describe_held_out, note_whereabouts
 from helpers.voice.monitoring import KeepSample, ShowProgress, describe_training
-from helpers.voice.outputs import check_sound_files
 from helpers.voice.plan import Plan, Request, make_plan
+from helpers.voice.preflight import check_plan, warn_of_speakers
 from helpers.voice.recipe import IDENTITY_DIGITS, Recipe, describe_clips, describe_model
-from helpers.voice.resuming import check_can_resume, check_ranks_agree, check_same_sound
+from helpers.voice.resuming import check_ranks_agree, check_same_sound
 from helpers.voice.run_folder import RunFolder
 from helpers.voice.speaking import Voice
 from helpers.voice.vocoding import AdaptVocoder, VocoderChoice
-
-OVERRIDE = "give --trust-pairs (in Python, trust_pairs=True)"
 
 
 def train_voice(
@@ -91,10 +83,7 @@ def train_voice(
         train, held_out = hold_out(dataset)
         recipe = make_recipe(plan, dataset, held_out, folder, strategy)
         if strategy.is_rank_zero:
-            warn_of_speakers(plan.model, train)
-            note_whereabouts(folder, recipe, held_out)
-        if strategy.is_rank_zero and progress:
-            print(describe_training(recipe), flush=True)
+            open_run(plan, recipe, train, held_out, folder, progress)
 
         watching: list[Callback] = [KeepSample(voice, held_out, folder.sample)]
         watching += [TensorBoard(folder.tensorboard)] if tensorboard else []
@@ -110,39 +99,6 @@ def train_voice(
         )
         fit(operator, plan, train, held_out, folder, validations)
     return voice._of_run(folder, recipe, operator.progress, dataset.cache.folder)
-
-
-def check_plan(plan: Plan, folder: RunFolder, strategy: Strategy, trust_pairs: bool, progress: bool) -> None:
-    """Every refusal that needs no features. None of them leaves a folder behind."""
-    if plan.resumed:
-        check_can_resume(plan.resumed.recipe, plan, folder.path)
-    if (size := plan.model.hparams.batch_size) < strategy.world_size:
-        raise InputError(
-            f"batch_size is {size}, too few clips to share among {strategy.world_size} processes"
-        )
-    with strategy.evaluating(plan.model):
-        check_model(plan.model)
-    strategy.on_rank_zero(lambda: check_sound_files([folder.sample], plan.model.hparams.sample_rate))
-    if not plan.resumed:  # a resumed run has the clips that were checked when it began
-        strategy.on_rank_zero(lambda: check_clips(plan, trust_pairs, progress))
-
-
-def check_clips(plan: Plan, trust_pairs: bool, progress: bool) -> None:
-    """The verdict of `malsori check`, on just the clips that will be used."""
-    corpus, hparams = read_for(plan.corpus, plan.model.hparams)
-    wanted = count = min(plan.limit or len(corpus), len(corpus))
-    while True:  # the limit counts usable clips, so each that is skipped lets another in
-        report = check_corpus(dataclasses.replace(corpus, utterances=corpus[:count]), hparams)
-        if len(report.clips) >= wanted or count >= len(corpus):
-            break
-        count = max(count + wanted - len(report.clips), count * wanted // max(len(report.clips), 1))
-    if not trust_pairs:
-        report.refuse_wrong_pairs(OVERRIDE)
-    for caution in report.wrong_pairs + report.cautions:
-        if progress:
-            print(caution, flush=True)
-        elif corpus.path != settings.practice_corpus(corpus.language).resolve():
-            logging.getLogger(__name__).warning(caution)
 
 
 def make_recipe(
@@ -167,6 +123,23 @@ def make_recipe(
     if plan.resumed:
         check_same_sound(plan.resumed.recipe, recipe, folder.path)
     return recipe
+
+
+def open_run(
+    plan: Plan,
+    recipe: Recipe,
+    train: SpeechDataset,
+    held_out: SpeechDataset,
+    folder: RunFolder,
+    progress: bool,
+) -> None:
+    """What one process does for all, before the first step."""
+    if not plan.resumed:
+        folder.held_out.unlink(missing_ok=True)  # left by an older run whose checkpoints are gone
+    note_whereabouts(folder, recipe, held_out)
+    warn_of_speakers(plan.model, train)
+    if progress:
+        print(describe_training(recipe), flush=True)
 
 
 def keeping_state(
@@ -210,17 +183,4 @@ def fit(
             f"({progress.seconds / 60:.1f} minutes), so nothing was trained. "
             "Raise the budget, or use a new folder",
             stacklevel=3,
-        )
-
-
-def warn_of_speakers(model: AcousticModel, train: SpeechDataset) -> None:
-    heard = list(dict.fromkeys(entry.speaker for entry in train.entries))
-    if len(heard) > 1 and not tells_speakers_apart(model):
-        pooled = f"the {len(heard)} speakers of the corpus ({printable(some(heard))})"
-        warnings.warn(
-            f"this model has one voice, so it pools {pooled}; name one as the speaker", stacklevel=3
-        )
-    elif unheard := [name for name in model.hparams.speakers if name not in heard]:
-        warnings.warn(
-            f"no clip of {printable(some(unheard))} is trained on; is the limit too low?", stacklevel=3
         )

@@ -12,7 +12,9 @@ import pytest
 import torch
 
 from helpers import Voice, train_voice
+from helpers.cli import main
 from helpers.errors import InputError
+from helpers.training import Checkpoints
 from helpers.training.launch import LOOPBACK, launch
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs signals, resource limits or torchrun")
@@ -104,9 +106,8 @@ def test_a_kill_in_the_middle_of_a_write_loses_nothing_and_frees_the_folder(tmp_
 
 
 def test_a_kill_between_the_two_renames_resumes_from_the_previous_file(tmp_path, undisturbed):
-    with trainer(
-        tmp_path, "duration", "files._replace = lambda old, new: (old.replace(new), freeze())"
-    ) as process:
+    rename = "files._replace = lambda old, new: (old.replace(new), new.name == 'previous.pt' and freeze())"
+    with trainer(tmp_path, "duration", rename) as process:
         wait_for(process, "frozen")
         process.kill()
     with pytest.warns(UserWarning, match="last.pt is missing; using previous.pt, from step 6") as caught:
@@ -115,11 +116,23 @@ def test_a_kill_between_the_two_renames_resumes_from_the_previous_file(tmp_path,
 
 
 @posix
-def test_a_full_disk_is_one_line_and_the_run_resumes(tmp_path, undisturbed):
-    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))"
-    with trainer(tmp_path, "duration", limit) as process:
-        (line,) = process.communicate()[1].splitlines()
-    assert process.returncode == 1 and line.startswith("malsori: could not write") and "last.pt" in line
+def test_a_full_disk_is_one_line_and_the_run_resumes(tmp_path, undisturbed, monkeypatch, capsys):
+    import resource
+
+    def fill_the_disk(self, operator, save=Checkpoints.on_validation):
+        save(self, operator)
+        if operator.progress.step == 6:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, limits[1]))
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoints, "on_validation", fill_the_disk)
+        try:
+            status = main(arguments(tmp_path, "duration"))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert status == 1 and line.startswith("malsori: could not write") and "last.pt" in line
     assert Voice.load(tmp_path).step == 6 and not list(tmp_path.glob(".*.partial"))
     assert_same_voice(train(tmp_path, "duration"), undisturbed["duration"])
 

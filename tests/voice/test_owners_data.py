@@ -41,6 +41,7 @@ def reloaded(voice, run):
 
 
 def test_a_run_holds_no_recording_and_no_path(write_corpus, train_hum, tmp_path):
+    shutil.copytree(RELEASED / "natural", tmp_path / "run", ignore=shutil.ignore_patterns("last.pt"))
     train_hum(write_corpus(tmp_path / "mina", range(9)), tmp_path / "run")
     files = {path.name: data for path, data in files_in(tmp_path / "run").items() if data}
     assert set(files) == {"last.pt", "previous.pt", "sample.wav"}

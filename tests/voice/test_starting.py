@@ -60,6 +60,7 @@ def test_the_cautions_of_check_come_first_and_then_a_bar(write_corpus, train_hum
     printed, cautions = capsys.readouterr().out, check_corpus(corpus).cautions
     assert "too little" in cautions[-1] and printed.splitlines()[: len(cautions)] == cautions
     assert "for 2 steps" in printed and "Korean in 6 clips of mina" in printed and " left, step 1" in printed
+    assert "\r" not in printed.partition("Training")[2], "a log is made of whole lines"
     assert "length_ratio" in printed and "distance_ratio" not in printed
 
 

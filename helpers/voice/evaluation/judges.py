@@ -19,7 +19,12 @@ from helpers.batch import Sample
 from helpers.corpus.recognizer import notify
 
 RATE, PIECE = 16_000, 122_880  # the judges' own rate, and the 7.68 s that Distill-MOS hears at a time
-MOST_CLIPS = 20
+MOST_CLIPS = 20  # about a minute of speech
+
+# Resemblyzer's encoder was trained on these: 25 ms frames every 10 ms, in windows of 1.6 s, 1.3 a second.
+N_FFT, HOP, N_MELS, WINDOW_FRAMES, WINDOW_HOP = 400, 160, 40, 160, 77
+LOUDNESS = 0.07  # root mean square; the encoder takes linear power, so the level moves its embedding
+PAUSE_FRAMES, PAUSE_POWER = 19, 0.01  # a stretch this long and 20 dB below the mean is a silence
 
 
 @torch.no_grad()
@@ -71,12 +76,14 @@ def at_16_khz(clips: Sequence[Tensor], sample_rate: int) -> list[Tensor]:
 @torch.no_grad()
 def embed(model: nn.ModuleDict, clips: Sequence[Tensor]) -> Tensor:
     """The mean embedding of 1.6 s windows, at one loudness and with long silences left out."""
-    to_mel = MelSpectrogram(RATE, 400, hop_length=160, n_mels=40, norm="slaney", mel_scale="slaney")
-    sound = torch.cat([0.07 * clip / (clip.square().mean().sqrt() + 1e-9) for clip in clips])
-    mel = to_mel(functional.pad(sound, (200, 200))).T
-    nearby = functional.max_pool1d(mel.sum(dim=1)[None], 19, 1, 9)[0]
-    mel = mel[nearby >= mel.sum(dim=1).mean() / 100]
-    windows = mel[torch.arange(max(160, len(mel))) % len(mel)].unfold(0, 160, 77).mT
+    to_mel = MelSpectrogram(RATE, N_FFT, hop_length=HOP, n_mels=N_MELS, norm="slaney", mel_scale="slaney")
+    sound = torch.cat([LOUDNESS * clip / (clip.square().mean().sqrt() + 1e-9) for clip in clips])
+    mel = to_mel(functional.pad(sound, (N_FFT // 2, N_FFT // 2))).T
+    nearby = functional.max_pool1d(mel.sum(dim=1)[None], PAUSE_FRAMES, 1, PAUSE_FRAMES // 2)[0]
+    mel = mel[nearby >= mel.sum(dim=1).mean() * PAUSE_POWER]
+    windows = (
+        mel[torch.arange(max(WINDOW_FRAMES, len(mel))) % len(mel)].unfold(0, WINDOW_FRAMES, WINDOW_HOP).mT
+    )
     _, (hidden, _) = model["lstm"](windows)
     return functional.normalize(functional.normalize(model["linear"](hidden[-1]).relu()).mean(dim=0), dim=0)
 
@@ -98,6 +105,8 @@ def speaker_model() -> nn.ModuleDict | None:
         return None
     stored = torch.load(Path(package.origin).with_name("pretrained.pt"), "cpu", weights_only=True)
     with torch.random.fork_rng(devices=[]):
-        model = nn.ModuleDict({"lstm": nn.LSTM(40, 256, 3, batch_first=True), "linear": nn.Linear(256, 256)})
+        model = nn.ModuleDict(
+            {"lstm": nn.LSTM(N_MELS, 256, 3, batch_first=True), "linear": nn.Linear(256, 256)}
+        )
     model.load_state_dict({name: stored["model_state"][name] for name in model.state_dict()})
     return model
