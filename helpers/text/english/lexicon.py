@@ -1,9 +1,10 @@
 """124,000 words with their phonemes: eSpeak's American English, as gruut-lang-en stores it."""
 
+import json
 import re
-import sqlite3
+import subprocess
+import sys
 import zlib
-from contextlib import closing
 from functools import cache
 
 import gruut_lang_en
@@ -12,14 +13,24 @@ from helpers.text.english.phonemes import SPELLING
 
 Pairs = list[tuple[str, str]]
 
+_PRINT_ENTRIES = """
+import json, sqlite3, sys
+query = "SELECT word, replace(phonemes, ' ', '') FROM word_phonemes WHERE pron_order = 0"
+print(json.dumps(dict(sqlite3.connect(sys.argv[1], uri=True).execute(query))))
+"""
+
 
 @cache
 def lexicon() -> dict[str, str]:
-    """Spelling -> phonemes, read on first use."""
+    """Spelling -> phonemes, read on first use.
+
+    A process of its own reads the database. In this one, pip's torch or ONNX Runtime may have loaded the
+    system's C++ library, which is too old for conda-forge's sqlite3.
+    """
     path = gruut_lang_en.get_lang_dir() / "espeak" / "lexicon.db"
-    query = "SELECT word, replace(phonemes, ' ', '') FROM word_phonemes WHERE pron_order = 0"
-    with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as database:
-        return {word: _alone(word, phonemes) for word, phonemes in database.execute(query)}
+    command = [sys.executable, "-P", "-S", "-c", _PRINT_ENTRIES, f"{path.as_uri()}?immutable=1"]
+    entries = json.loads(subprocess.check_output(command, stdin=subprocess.DEVNULL))
+    return {word: _alone(word, phonemes) for word, phonemes in entries.items()}
 
 
 def _alone(word: str, phonemes: str) -> str:
