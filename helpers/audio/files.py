@@ -11,7 +11,6 @@ import numpy as np
 import soundfile
 import soxr
 
-from helpers.audio.writing import as_samples, check_writable, encode_audio, write_audio  # noqa: F401
 from helpers.errors import InputError
 from helpers.files import PathLike
 from helpers.hparams import Hparams
@@ -107,6 +106,18 @@ def check_speech(samples: Any, rate: int, hparams: Hparams, name: object) -> Non
         )
     if np.ptp(samples) < _SILENCE:
         raise InputError(f"{name} is silent. Record it again or leave it out")
+
+
+def as_samples(audio: Any) -> np.ndarray:
+    """Mono audio from a tensor, an array or a list, as finite float32 samples: (samples,)."""
+    if hasattr(audio, "detach"):
+        audio = audio.detach().cpu().float()
+    samples = np.asarray(audio, dtype=np.float32)
+    if samples.ndim != 1 and samples.shape[:-1] != (1,):
+        raise InputError(f"audio must be mono, of shape (samples,) or (1, samples), not {samples.shape}")
+    if not np.isfinite(samples).all():
+        raise InputError("the audio holds NaN or infinite samples")
+    return samples.reshape(-1)
 
 
 @contextmanager

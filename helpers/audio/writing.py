@@ -11,24 +11,13 @@ from typing import Any
 import numpy as np
 import soundfile
 
+from helpers.audio.files import as_samples
 from helpers.errors import InputError
 from helpers.files import PathLike, atomic_write
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".mp3")
 BLOCK = 2**14  # samples. The Vorbis encoder copies its first block onto the stack, which a long one overflows
 MAX_WAV_SAMPLES = (2**32 - 44) // 2  # a WAV counts its bytes in 32 bits: a header, and 2 for each sample
-
-
-def as_samples(audio: Any) -> np.ndarray:
-    """Mono audio from a tensor, an array or a list, as finite float32 samples: (samples,)."""
-    if hasattr(audio, "detach"):
-        audio = audio.detach().cpu().float()
-    samples = np.asarray(audio, dtype=np.float32)
-    if samples.ndim != 1 and samples.shape[:-1] != (1,):
-        raise InputError(f"audio must be mono, of shape (samples,) or (1, samples), not {samples.shape}")
-    if not np.isfinite(samples).all():
-        raise InputError("the audio holds NaN or infinite samples")
-    return samples.reshape(-1)
 
 
 class SoundWriter:
@@ -60,7 +49,7 @@ class SoundWriter:
 
 
 @contextmanager
-def open_sound_file(path: PathLike, rate: int) -> Iterator[SoundWriter]:
+def open_sound_file(path: PathLike, rate: int, comment: str = "") -> Iterator[SoundWriter]:
     """Write a file piece by piece, in the format of its name. It replaces `path` only once it is whole."""
     path = Path(path).expanduser()
     check_writable(path, rate)
@@ -69,6 +58,8 @@ def open_sound_file(path: PathLike, rate: int) -> Iterator[SoundWriter]:
         descriptor, format = file.fileno(), path.suffix[1:]
         try:
             with soundfile.SoundFile(descriptor, "w", rate, 1, format=format, closefd=False) as sound:
+                if comment:
+                    sound.comment = comment
                 yield SoundWriter(sound, path)
         except soundfile.LibsndfileError:
             _check_disk_has_room(descriptor)
