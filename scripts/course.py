@@ -23,6 +23,7 @@ def lab(extra: list[str]) -> int:
     os.chdir(ROOT)
     options = ["--ip=127.0.0.1", "--LabApp.default_url=/lab/tree/notebooks/00_start_here.ipynb"]
     options.append(f"--LabApp.app_settings_dir={ROOT / 'scripts' / 'lab'}")  # the docs open rendered
+    options.append(f"--LabApp.extra_labextensions_path={ROOT / 'scripts' / 'lab'}")  # links reach sections
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
         options.append("--allow-root")
     start([*options, *extra])

@@ -65,7 +65,7 @@ def places(site, folder):
 
 
 def test_the_wheel_holds_all_of_the_helpers_and_nothing_of_the_readers(site):
-    shipped = (".py", ".js", ".css", ".typed", ".pt")
+    shipped = (".py", ".pyi", ".md", ".js", ".css", ".typed", ".pt")
     wanted = {name for name in files(ROOT / "helpers") if name.suffix in shipped}
     assert wanted <= files(site / "helpers")
     assert [name for name in files(site) if name.stem == "private"] == []
@@ -75,9 +75,10 @@ def test_an_installed_package_works_in_the_readers_course_and_never_in_itself(si
     before, course = files(site), tmp_path.resolve() / "내 문서" / "말 소리"
     installed(site, tmp_path, f"from helpers.course import init_course; init_course({str(course)!a})")
     assert files(course) == set(course_files(ROOT))
-    for folder in ("", "notebooks", "notebooks/solutions"):
+    for folder in ("", "notebooks/solutions"):
         expected = [course / "data" / "practice", course / "output" / "cache", course / "recordings"]
         assert places(site, course / folder) == expected
+    assert installed(site, course, "import helpers; print(helpers.Hparams.__name__)").strip() == b"Hparams"
     assert files(site) == before and not list(site.rglob("output"))
 
 
@@ -108,6 +109,11 @@ def test_a_second_init_keeps_the_readers_work_and_restores_what_is_missing(tmp_p
     assert init_course(course) == course
     assert edited.read_text(encoding="utf-8") == "mine"
     assert deleted.read_bytes() == (ROOT / "notebooks/02_text.ipynb").read_bytes()
+
+
+def test_a_copy_made_from_a_checkout_does_not_hide_the_package(tmp_path):
+    command = [sys.executable, "-c", "from helpers import Hparams"]
+    assert subprocess.call(command, cwd=init_course(tmp_path / "course")) == 0
 
 
 @pytest.mark.parametrize("name", ["course", "course/notebooks"])

@@ -17,6 +17,9 @@ def init_course(directory: PathLike) -> Path:
     """
     folder = Path(directory).expanduser().resolve()
     names = course_files(settings.ORIGINALS)
+    if settings.PACKAGE.parent == settings.ORIGINALS:
+        # Python would import a folder named helpers in place of an editable install, though not of a wheel.
+        names = [name for name in names if name.parts[0] != "helpers"]
     _check(folder, names)
     try:
         for name in names:

@@ -8,7 +8,9 @@ from pathlib import Path
 # Narrow patterns: a checkout may also hold someone's own notebooks and corpora, which must not travel.
 PATTERNS = (
     "README.md",
+    "CHANGELOG.md",
     "LICENSE",
+    "helpers/README.md",
     "notebooks/[0-9][0-9]_*.ipynb",
     "notebooks/solutions/*.*",
     "docs/*.md",
