@@ -73,9 +73,12 @@ class Recorder:
 
 
 def press(lab, *keys):
-    """Keys in quick succession, with no wait for the kernel between them."""
-    for key in keys:
-        lab.page.keyboard.press(key)
+    """Keys in one go, so that the kernel cannot answer between them."""
+    lab.page.evaluate(
+        """keys => keys.forEach(key => document.activeElement.dispatchEvent(
+            new KeyboardEvent("keydown", { key, code: key, bubbles: true, cancelable: true })))""",
+        keys,
+    )
 
 
 @pytest.fixture
