@@ -19,9 +19,9 @@ def add_commands(commands: Commands) -> None:
     shared = (*READING_A_CORPUS, "--limit", "--cache", "--device", "--vocoder")
     add_training_options(add_command(commands, train, "train a voice, or resume the one in RUN", *shared))
 
-    shared = ("run", "--json", "--device", "--vocoder", *FINDING_HELD_OUT_CLIPS)
+    judging = ("run", "--json", "--device", "--vocoder", *FINDING_HELD_OUT_CLIPS)
     add = add_command(
-        commands, evaluate, "score a voice, and have Whisper listen to it", *shared
+        commands, evaluate, "score a voice, and have Whisper listen to it", *judging
     ).add_argument
     add("--sentences", metavar="FILE", help="what Whisper should hear the voice say, one a line")
     add("--asr", metavar="MODEL", help="on the hub or in a folder (default: openai/whisper-small, 1 GB)")

@@ -8,7 +8,8 @@ HOMES = {
     "corpus.cutting.cut": ["cut_recording"],
     "corpus.recording.recordings": ["Recordings"],
     "voice.erasing": ["erase_voice"],
-    "voice.speaking": ["Speech", "Voice"],
+    "voice.speaking": ["Voice"],
+    "voice.synthesis": ["Speech"],
     "voice.train": ["train_voice"],
 }
 

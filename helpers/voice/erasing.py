@@ -189,8 +189,8 @@ def cached_files(cache: Path, sounds: set[str], identities: set[str]) -> list[Pa
 def delete(erased: Erased) -> None:
     """The takes go last, so that an erasure that was cut short can be run again."""
     with ExitStack() as locks:  # refuse now if any of the runs is being trained
-        for run in erased.runs:
-            locks.enter_context(claim(run, ".lock"))
+        for folder in erased.runs:
+            locks.enter_context(claim(folder, ".lock"))
     for folder in erased.exports:
         remove_from(folder, (GRAPH, CARD, CONFIG))
     for file in erased.cached:

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from helpers.batch import Sample
 from helpers.corpus.records import Utterance
-from helpers.datasets.cache.store import clip_digest, fingerprint
+from helpers.datasets.cache.store import clip_digest
 from helpers.tensors import map_tensors
 from helpers.training.storage import read_versioned, unpacking
 from helpers.voice.recipe import IDENTITY_DIGITS, Recipe, clip_digests, fingerprint_of, weights_fingerprint
@@ -26,16 +26,10 @@ READ_BY_VERSION_1 = re.compile(r"[가-힣ㄱ-ㅣ\d]|(?<![A-Za-z])[A-Z]+(?![A-Za-
 
 
 def upgrade_record(record: dict[str, Any], weights: dict[str, Tensor]) -> dict[str, Any]:
-    """Before version 4, a voice had no identity. It gets one that is the same at every loading."""
+    """Before version 4, a voice had no identity. It takes its weights' fingerprint, and keeps that."""
     if record["version"] >= 4:
         return record
-    if record["corpus_fingerprint"]:  # a run, whose weights change as it trains on
-        identity = fingerprint(
-            [record[name] for name in ("corpus_fingerprint", "model", "preset", "seed", "init")]
-        )
-    else:
-        identity = weights_fingerprint(weights)
-    return record | {"identity": identity[:IDENTITY_DIGITS]}
+    return record | {"identity": weights_fingerprint(weights)[:IDENTITY_DIGITS]}
 
 
 def unreadable_to_version_1(utterances: Iterable[Utterance]) -> list[Utterance]:

@@ -92,4 +92,5 @@ class RunFolder:
 
 def recipe_of_copy(identity: str, model: AcousticModel, hparams: Hparams, recipe: Recipe | None) -> Recipe:
     facts: dict[str, Any] = (vars(recipe) if recipe else NO_RUN) | describe_model(model) | NO_CORPUS
-    return Recipe(**facts | {"identity": identity, "hparams": hparams})
+    facts.update(identity=identity, hparams=hparams)
+    return Recipe(**facts)
