@@ -224,6 +224,7 @@ dependencies:
   - pip:
       - -e .
       - accessible-pygments==0.0.5
+      - audiobox-aesthetics==0.0.4
       - chardet==7.8.0
       - coverage==7.18.1
       - coveralls==4.1.0
@@ -247,8 +248,14 @@ dependencies:
       - playwright==1.66.1
       - pytest-cov==7.1.0
       - pyyaml==6.0.1
+      - sentence-stream==1.4.0
+      - sherpa-onnx==2.0.4
+      - sherpa-onnx-core==2.0.4
       - sphinx-basic-ng==1.0.0b2
       - sphinx-mathjax-offline==0.0.2
+      - submitit==1.5.4
       - torchview==0.2.7
       - unicode-rbnf==2.4.1
+      - wyoming==1.11.0
+      - wyoming-piper==2.5.2
       - xls-r-sqa==0.1.0

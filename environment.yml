@@ -42,12 +42,14 @@ dependencies:
   - sphinx-copybutton>=0.5
   - pip
   - pip:
-      # The helpers, with ONNX, chardet and what conda-forge lacks: distillmos, gruut-lang-en, hanja, jamo,
-      # kiwipiepy, koreanize-matplotlib, torchview, unicode-rbnf.
+      # The helpers, with ONNX, chardet and what conda-forge lacks: audiobox-aesthetics, distillmos,
+      # gruut-lang-en, hanja, jamo, kiwipiepy, koreanize-matplotlib, torchview, unicode-rbnf.
       - -e .
       - furo>=2024.8
       - import-linter>=2.5
       - onnxruntime>=1.18
       - piper-tts>=1.3
       - playwright>=1.45
+      - sherpa-onnx>=2.0.4
       - sphinx-mathjax-offline>=0.0.2
+      - wyoming-piper>=2.5.2

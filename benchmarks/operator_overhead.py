@@ -92,7 +92,7 @@ def main() -> None:
         cache = preprocess(
             args.corpus, settings.output_dir("cache"), model.hparams, args.limit, progress=False
         )
-        loader = training_loader(hold_out(SpeechDataset(cache))[0], seed=0)
+        loader = training_loader(hold_out(SpeechDataset(cache))[0], seed=0, model=model)
         operator = Operator(model, model.configure_optimizer(), schedule=warmup_decay, device="cpu")
         batches = list(loader)
         real = sum(int(batch.mel_lengths.sum()) for batch in batches)

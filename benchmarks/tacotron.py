@@ -26,7 +26,7 @@ def train(run: Path, *arguments: object) -> Voice:
 
 
 def report(name: str, voice: Voice) -> None:
-    scores = voice.evaluate()
+    scores = voice.evaluate(aesthetics=False)
     print(name, *(f"{column}={round(scores[column], 3)}" for column in COLUMNS), flush=True)
 
 

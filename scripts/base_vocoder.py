@@ -19,11 +19,11 @@ from helpers.training.schedules import scaled_rates
 
 
 def another_voice(sound: torch.Tensor, audio: AudioPreprocessing) -> torch.Tensor:
-    """Two voices are too few: play each at another speed, through another microphone, over some hiss."""
-    speed, tilt, hiss = torch.rand(3).tolist()
+    """Two voices are too few: play each at another speed, through another microphone, over some noise."""
+    speed, tilt, noise = torch.rand(3).tolist()
     sound = torch.from_numpy(resample(sound.numpy(), 1000, round(1000 / (0.85 + 0.55 * speed))))
     sound = audio.trim(audio.peak_normalize(sound - (1.2 * tilt - 0.4) * sound.roll(1)))
-    return sound + 10 ** (-4.5 + 2 * hiss) * torch.randn_like(sound)
+    return sound + 10 ** (-4.5 + 2 * noise) * torch.randn_like(sound)
 
 
 def train(steps: int) -> LearnedVocoder:

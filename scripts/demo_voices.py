@@ -21,11 +21,13 @@ SAMPLES = {
 
 
 def make(language: str) -> None:
-    run, report = settings.output_dir("runs", f"demo-{language}"), PrintProgress("loss", "distance_ratio")
+    run, report = settings.output_dir("runs", f"demo-{language}"), PrintProgress("loss")
     corpus = settings.practice_corpus(language)
     options: Any = {"steps": STEPS[language], "hparams": {"batch_size": 8}, "callbacks": [report]}
     folder = settings.DATA / "voices" / language
-    train_voice(corpus, run, "duration", device="cpu", **options).save(folder)
+    voice = train_voice(corpus, run, "duration", device="cpu", **options)
+    (folder / "last.pt").unlink(missing_ok=True)  # saving never replaces another voice
+    voice.save(folder)
     (folder / ".lock").unlink(missing_ok=True)
     contents = read_checkpoint(folder / "last.pt")
     vocoder = contents["extra"]["vocoder"]

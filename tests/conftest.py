@@ -26,3 +26,14 @@ def output_folder(tmp_path_factory):
         patch.setenv("MALSORI_OUTPUT", str(tmp_path_factory.mktemp("output")))
         patch.setenv("MALSORI_RECORDINGS", str(tmp_path_factory.mktemp("recordings")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def load_aesthetics():
+    """Audiobox Aesthetics takes seconds for each score, so it is there only for the tests that ask."""
+    from helpers.voice.evaluation import aesthetics
+
+    with pytest.MonkeyPatch.context() as patch:
+        load = aesthetics.aesthetics_model
+        patch.setattr(aesthetics, "aesthetics_model", lambda: None)
+        yield load

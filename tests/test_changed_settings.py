@@ -16,6 +16,11 @@ from nbclient import NotebookClient
 from helpers.settings import ROOT
 
 RATE = 16000
+IN_ENGLISH = {
+    'LANGUAGE = "ko"': 'LANGUAGE = "en"',
+    "default_corpus()": 'default_corpus("en")',
+    "hparams = Hparams()": 'hparams = Hparams(language="en")',
+}
 IGNORED = "assumed the default"  # the displays' own warning has these words too
 CHANGE = f"""
 hparams = hparams.replace(
@@ -52,7 +57,8 @@ SPEECH = [name for name, each in CHAPTERS.items() if re.search("(?m)^hparams = "
 
 def ignored_settings(notebook):
     """Run it with the change, and list the signs that a cell went by a default, with the cell's code."""
-    settings_cell(notebook).source = settings_cell(notebook).source.replace('GE = "ko"', 'GE = "en"')
+    for korean, english in IN_ENGLISH.items():
+        settings_cell(notebook).source = settings_cell(notebook).source.replace(korean, english)
     place = notebook.cells.index(settings_cell(notebook)) + 1
     notebook.cells.insert(place, nbformat.v4.new_code_cell(CHANGE))
     notebook.cells.append(nbformat.v4.new_code_cell(f"assert hparams.sample_rate == {RATE}"))

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from helpers.audio.backends import Backend, absolute
 
-MOMENTUM = 0.92  # for matching a mel
+MOMENTUM = 0.92  # for matching a mel: below Griffin-Lim's, since it starts near its goal
 
 
 def griffin_lim(

@@ -19,6 +19,10 @@ from helpers.files import PathLike
 from helpers.hparams import Hparams
 
 _STEADY_SECONDS = 0.2  # longer than a soft consonant holds one level
+_STEADY_DB = 4  # about how far a room's level wanders from frame to frame
+_MOST_RAISE_DB, _SPEECH_DB = 10, 20  # limits on raising the threshold, so that it never cuts into vowels
+_CLEARANCE_DB = 0.5  # above the noise's highest frame, with its spread
+_SOFTEST_PEAK_DB, _LOUDEST_PEAK_DB = -60, 80  # the loudest bin of any speech lies between these
 _LOUDEST_DB = 150.0  # no recording comes near; it keeps an untrained model's output from overflowing
 
 
@@ -150,12 +154,14 @@ def _above_room_noise(threshold: float, level: np.ndarray, hparams: Hparams) -> 
     count = max(2, round(_STEADY_SECONDS * hparams.frames_per_second))
     if len(level) < 2 * (edge + count):
         return threshold
-    limit = min(threshold * 10 ** (10 / 20), float(level.max()) * 10 ** (-20 / 20))
+    limit = min(threshold * 10 ** (_MOST_RAISE_DB / 20), float(level.max()) * 10 ** (-_SPEECH_DB / 20))
     for end in (level[edge : edge + count], level[-edge - count : -edge]):
         lowest, highest = float(end.min()), float(end.max())
-        is_steady = highest < lowest * 10 ** (4 / 20)
-        if is_steady and threshold < (ceiling := highest * (highest / lowest) * 10 ** (0.5 / 20)) <= limit:
-            threshold = ceiling
+        is_steady = highest < lowest * 10 ** (_STEADY_DB / 20)
+        if is_steady:
+            ceiling = highest * (highest / lowest) * 10 ** (_CLEARANCE_DB / 20)
+            if threshold < ceiling <= limit:
+                threshold = ceiling
     return threshold
 
 
@@ -181,6 +187,7 @@ def _warn_if_normalized(db: Tensor, hparams: Hparams) -> None:
     lowest, highest = map(float, torch.as_tensor(db).detach().aminmax()) if len(db) else (0, 0)
     never_quiet = lowest > max(-hparams.max_abs_value / 4, hparams.min_level_db / 8)
     spread = (highest - lowest) * hparams.db_per_unit
-    if never_quiet and spread > 20 and -60 < highest * hparams.db_per_unit + hparams.min_level_db < 80:
+    peak = highest * hparams.db_per_unit + hparams.min_level_db
+    if never_quiet and spread > _SPEECH_DB and _SOFTEST_PEAK_DB < peak < _LOUDEST_PEAK_DB:
         message = f"values from {lowest:.2f} to {highest:.2f} look normalised, not like dB: denormalize first"
         warnings.warn(message, stacklevel=3)

@@ -25,6 +25,7 @@ def add_commands(commands: Commands) -> None:
     ).add_argument
     add("--sentences", metavar="FILE", help="what Whisper should hear the voice say, one a line")
     add("--asr", metavar="MODEL", help="on the hub or in a folder (default: openai/whisper-small, 1 GB)")
+    add("--no-aesthetics", action="store_true", help="leave out enjoyment and production (a 415 MB download)")
 
     command = add_command(
         commands, export, "write a voice for Piper, as ONNX", "run", *FINDING_HELD_OUT_CLIPS
@@ -95,7 +96,9 @@ def evaluate(args: argparse.Namespace) -> None:
     from helpers.voice.speaking import Voice
 
     voice = Voice.load(args.run, device=args.device, vocoder=args.vocoder)
-    report = voice.evaluate(args.sentences, asr=args.asr, **held_out_source(args))
+    report = voice.evaluate(
+        args.sentences, asr=args.asr, aesthetics=not args.no_aesthetics, **held_out_source(args)
+    )
     print(as_json(report) if args.json else describe_report(report))
 
 

@@ -1,9 +1,9 @@
 from helpers.models.duration.loss import DurationLoss as DurationLoss
 from helpers.models.tacotron.loss import TacotronLoss as TacotronLoss
+from helpers.models.tacotron.task import TextToSpeech as TextToSpeech
 from helpers.models.tasks.speech_metrics import distance_ratio as distance_ratio
 from helpers.models.tasks.speech_metrics import dtw_distance as dtw_distance
 from helpers.models.tasks.speech_task import DurationTask as DurationTask
-from helpers.models.tasks.text_to_speech import TextToSpeech as TextToSpeech
 from helpers.text.error_rate import character_error_rate as character_error_rate
 from helpers.training.callbacks import EarlyStopping as EarlyStopping
 from helpers.training.callbacks import PrintProgress as PrintProgress

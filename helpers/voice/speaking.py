@@ -152,20 +152,22 @@ class Voice(Synthesizer):
         sentences: PathLike | Iterable[str] | None = None,
         *,
         asr: PathLike | None = None,
+        aesthetics: bool = True,
         corpus: Source = None,
         cache: PathLike | None = None,
     ) -> dict[str, Any]:
-        """Free-running scores on the held-out clips, with controls, a diagnosis and two judges' opinions.
+        """Free-running scores on the held-out clips, with controls, a diagnosis and the judges' opinions.
 
         Given `sentences` (a file or a list), Whisper also listens to the voice read them. `asr` names another
         Whisper model, on the hub or in a folder; given alone, it listens to the held-out sentences.
+        `aesthetics=False` leaves out enjoyment and production, whose judge is a download of 415 MB.
         """
         lines = None if sentences is None else list(speakable_lines(sentences, self._text).values())
         check_count(lines or [])
         samples, recordings = held_out = self._find_held_out(corpus, cache)
         report: dict[str, Any] = {"step": self.step, **evaluate_model(self.model, samples)}
         report |= {"diagnosis": self._diagnose(report), "cer": None}
-        report |= judges_scores(self.say, self.model, held_out, self.sample_rate)
+        report |= judges_scores(self.say, self.model, held_out, self.sample_rate, aesthetics)
         synthetic = self._recipe is not None and self._recipe.synthetic
         if (lines or asr) and (recognizer := open_recognizer(asr, synthetic, self._device, self.hparams)):
             lines = lines or [sample.transcript for sample in samples]

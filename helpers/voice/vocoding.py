@@ -23,7 +23,7 @@ from helpers.voice.run_folder import SavedVoice
 
 VocoderChoice = str | Vocoder | type[Vocoder]
 
-EVERY = 4  # steps of the model, to one of the vocoder
+EVERY = 4  # steps of the model to one of the vocoder, which starts trained and has less to learn
 MOST_SECONDS = 1200  # of the corpus, held in memory as sound: about 250 MB
 
 

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from functools import cache
 
+import huggingface_hub
 import pytest
 import torch
 
@@ -16,7 +18,7 @@ from helpers.models.vocoder import training
 from helpers.models.vocoder.base import GriffinLim
 from helpers.models.vocoder.learned import BASE_WEIGHTS, LearnedVocoder
 from helpers.training import Callback, read_checkpoint
-from helpers.voice.evaluation import judges
+from helpers.voice.evaluation import aesthetics, judges
 from helpers.voice.vocoding import learned_vocoder
 
 AUDIO = AudioPreprocessing()
@@ -105,7 +107,7 @@ def test_a_run_adapts_its_vocoder_and_keeps_it(run):
 
 
 def test_with_other_settings_it_trains_from_scratch_and_says_so(train, tmp_path, capsys):
-    voice = train(tmp_path, steps=100, hparams={"n_mels": 40, "batch_size": 1})
+    voice = train(tmp_path, steps=60, hparams={"n_mels": 40, "batch_size": 1})
     assert "from scratch" in capsys.readouterr().err
     sounds = [sound for _, sound in voice.recordings()]
     assert loss_on(voice.vocoder, sounds) < 0.9 * loss_on(LearnedVocoder(voice.hparams), sounds)
@@ -232,12 +234,35 @@ def test_the_judges_hear_damage_and_tell_speakers_apart(speakers):
     assert 0 <= judges.similarity([torch.zeros(10)], john, 22050) < 0.75
 
 
-def test_evaluate_reports_both_judges_for_the_voice_and_the_recordings(run, capsys):
+def test_evaluate_reports_every_judge_for_the_voice_and_the_recordings(
+    run, load_aesthetics, monkeypatch, capsys
+):
+    if load_aesthetics() is None:
+        pytest.skip("needs a network, to download Audiobox Aesthetics")
+    monkeypatch.setattr(aesthetics, "aesthetics_model", load_aesthetics)
     assert main(["evaluate", str(run), "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
-    assert 1 <= report["naturalness"] < report["recordings"]["naturalness"] <= 5
+    for name, best in {"naturalness": 5, "enjoyment": 10, "production": 10}.items():
+        assert 1 <= report[name] < report["recordings"][name] <= best
     if judges.speaker_model() is not None:
         assert 0 < report["similarity"] < report["recordings"]["similarity"] < 1
+
+
+def test_the_aesthetics_download_is_announced_and_can_be_done_without(
+    run, load_aesthetics, monkeypatch, capsys
+):
+    def no_network(*_, **__):
+        assert "415 MB" in capsys.readouterr().err
+        raise ConnectionError
+
+    monkeypatch.setattr(aesthetics, "aesthetics_model", cache(load_aesthetics.__wrapped__))
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", no_network)
+    assert main(["evaluate", str(run), "--no-aesthetics"]) == 0
+    assert "audiobox" not in capsys.readouterr().err
+    report = Voice.load(run).evaluate()
+    assert report["enjoyment"] is report["recordings"]["production"] is None and report["naturalness"] >= 1
+    assert "(ConnectionError), so enjoyment and production are left out" in capsys.readouterr().err
 
 
 def test_without_resemblyzer_the_rest_is_still_reported(run, monkeypatch, capsys):

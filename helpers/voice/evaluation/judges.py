@@ -1,4 +1,4 @@
-"""Two models that stand in for listeners: how natural a voice sounds, and how like its speaker."""
+"""Models that stand in for listeners: how natural and how pleasant a voice sounds, and how like its speaker."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -17,23 +17,27 @@ from torchaudio.transforms import MelSpectrogram
 from helpers.audio.files import resample
 from helpers.batch import Sample
 from helpers.corpus.recognizer import notify
+from helpers.voice.evaluation.aesthetics import AXES, score_pieces
 
 RATE, PIECE = 16_000, 122_880  # the judges' own rate, and the 7.68 s that Distill-MOS hears at a time
 MOST_CLIPS = 20  # about a minute of speech
 
 # Resemblyzer's encoder was trained on these: 25 ms frames every 10 ms, in windows of 1.6 s, 1.3 a second.
 N_FFT, HOP, N_MELS, WINDOW_FRAMES, WINDOW_HOP = 400, 160, 40, 160, 77
-LOUDNESS = 0.07  # root mean square; the encoder takes linear power, so the level moves its embedding
+LOUDNESS = 0.07  # root mean square; the level would move an embedding, and an aesthetics score
 PAUSE_FRAMES, PAUSE_POWER = 19, 0.01  # a stretch this long and 20 dB below the mean is a silence
 
 
 @torch.no_grad()
 def naturalness(clips: Sequence[Tensor], sample_rate: int) -> float:
     """Distill-MOS's guess at a mean opinion score, from 1 to 5, for the clips joined and cut into pieces."""
-    sound = torch.cat([clip / (clip.abs().max() + 1e-9) for clip in at_16_khz(clips, sample_rate)])
-    count = max(1, round(len(sound) / PIECE))
-    pieces = sound[torch.arange(count * PIECE) % len(sound)].view(count, 1, PIECE)  # the last may wrap round
+    pieces = joined_pieces([clip / (clip.abs().max() + 1e-9) for clip in at_16_khz(clips, sample_rate)])
     return fmean(float(naturalness_model()(piece)) for piece in pieces)
+
+
+def aesthetics(clips: Sequence[Tensor], sample_rate: int) -> dict[str, float | None]:
+    """Audiobox Aesthetics' enjoyment and production, for the clips at one loudness, joined and cut alike."""
+    return score_pieces(joined_pieces([at_level(clip) for clip in at_16_khz(clips, sample_rate)]))
 
 
 def similarity(clips: Sequence[Tensor], others: Sequence[Tensor], sample_rate: int) -> float | None:
@@ -49,20 +53,22 @@ def judge_voice(
     samples: Sequence[Sample],
     recordings: Sequence[Tensor],
     sample_rate: int,
+    with_aesthetics: bool,
 ) -> dict[str, Any]:
-    """Both scores for the held-out sentences, and for their `recordings`, of which there may be none."""
+    """The scores for the held-out sentences, and for their `recordings`, of which there may be none."""
     attempts = enumerate(map(say, samples[:MOST_CLIPS]))
     spoken = {row: sound for row, sound in attempts if sound is not None}
     alike, halves = [], []
     for speaker in {samples[row].speaker for row in spoken if row < len(recordings)}:
         rows = [row for row in spoken if row < len(recordings) and samples[row].speaker == speaker]
-        real = [recordings[row] for row in rows]
-        alike.append(similarity([spoken[row] for row in rows], real, sample_rate))
-        halves += [similarity(real[::2], real[1::2], sample_rate)] if len(real) > 1 else []
+        recorded = [recordings[row] for row in rows]
+        alike.append(similarity([spoken[row] for row in rows], recorded, sample_rate))
+        halves += [similarity(recorded[::2], recorded[1::2], sample_rate)] if len(recorded) > 1 else []
 
     def scores(clips: Sequence[Tensor], cosines: list[Any]) -> dict[str, float | None]:
         return {
             "naturalness": naturalness(clips, sample_rate) if clips else None,
+            **(aesthetics(clips, sample_rate) if clips and with_aesthetics else dict.fromkeys(AXES)),
             "similarity": fmean(cosines) if cosines and None not in cosines else None,
         }
 
@@ -73,11 +79,22 @@ def at_16_khz(clips: Sequence[Tensor], sample_rate: int) -> list[Tensor]:
     return [torch.from_numpy(resample(clip.numpy(), sample_rate, RATE)) for clip in clips]
 
 
+def at_level(clip: Tensor) -> Tensor:
+    return LOUDNESS * clip / (clip.square().mean().sqrt() + 1e-9)
+
+
+def joined_pieces(clips: Sequence[Tensor]) -> Tensor:
+    """(pieces, 1, PIECE). The last may wrap round to the first clip."""
+    sound = torch.cat(list(clips))
+    count = max(1, round(len(sound) / PIECE))
+    return sound[torch.arange(count * PIECE) % len(sound)].view(count, 1, PIECE)
+
+
 @torch.no_grad()
 def embed(model: nn.ModuleDict, clips: Sequence[Tensor]) -> Tensor:
     """The mean embedding of 1.6 s windows, at one loudness and with long silences left out."""
     to_mel = MelSpectrogram(RATE, N_FFT, hop_length=HOP, n_mels=N_MELS, norm="slaney", mel_scale="slaney")
-    sound = torch.cat([LOUDNESS * clip / (clip.square().mean().sqrt() + 1e-9) for clip in clips])
+    sound = torch.cat([at_level(clip) for clip in clips])
     mel = to_mel(functional.pad(sound, (N_FFT // 2, N_FFT // 2))).T
     nearby = functional.max_pool1d(mel.sum(dim=1)[None], PAUSE_FRAMES, 1, PAUSE_FRAMES // 2)[0]
     mel = mel[nearby >= mel.sum(dim=1).mean() * PAUSE_POWER]

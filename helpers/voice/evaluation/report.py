@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import torch
@@ -23,7 +24,7 @@ from helpers.voice.evaluation.judges import judge_voice
 from helpers.voice.held_out import HeldOut
 from helpers.voice.recipe import untrained_twin
 
-JUDGED = {"naturalness": 2, "similarity": 3}  # and the decimals that mean something
+JUDGED = {"naturalness": 2, "enjoyment": 2, "production": 2, "similarity": 3}  # the decimals that count
 
 
 def evaluate_model(model: AcousticModel, samples: Sequence[Sample]) -> dict[str, Any]:
@@ -52,10 +53,10 @@ def evaluate_model(model: AcousticModel, samples: Sequence[Sample]) -> dict[str,
 
 
 def judges_scores(
-    say: Callable[..., Tensor], model: AcousticModel, held_out: HeldOut, rate: int
+    say: Callable[..., Tensor], model: AcousticModel, held_out: HeldOut, rate: int, aesthetics: bool = False
 ) -> dict[str, Any]:
     sounds = [sound for _, sound in held_out.recordings]
-    return judge_voice(lambda sample: say_sample(say, model, sample), held_out.samples, sounds, rate)
+    return judge_voice(partial(say_sample, say, model), held_out.samples, sounds, rate, aesthetics)
 
 
 def say_sample(
@@ -78,8 +79,8 @@ def describe_report(report: Mapping[str, Any]) -> str:
     ]
     for name, digits in JUDGED.items():
         if report.get(name) is not None:
-            real = report["recordings"][name]
-            beside = "" if real is None else f"  (the recordings: {real:.{digits}f})"
+            recorded = report["recordings"][name]
+            beside = "" if recorded is None else f"  (the recordings: {recorded:.{digits}f})"
             lines.append(f"{name:22}{report[name]:.{digits}f}{beside}")
     lines += ["", *report["diagnosis"]]
     if report["cer"] is not None:

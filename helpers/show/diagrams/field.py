@@ -1,1 +1,0 @@
-from helpers.show.diagrams.chapters import field_map  # noqa: F401

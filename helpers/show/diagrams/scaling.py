@@ -1,1 +1,0 @@
-from helpers.show.diagrams.chapters import split_step  # noqa: F401
