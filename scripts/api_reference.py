@@ -15,12 +15,12 @@ PAGE = ROOT / "docs" / "api.md"
 # Each module, with the pages that explain it.
 MODULES = {
     "helpers": "",
-    "helpers.audio": "audio",
+    "helpers.audio": "datasets",
     "helpers.text": "text",
     "helpers.datasets": "corpora datasets",
-    "helpers.models": "training voices",
+    "helpers.models": "models training",
     "helpers.training": "training",
-    "helpers.voice": "voices cutting",
+    "helpers.voice": "voices recording",
     "helpers.show": "displays",
     "helpers.exercises": "contributing",
     "helpers.settings": "setup",
@@ -67,11 +67,17 @@ def entry(module: ModuleType, name: str) -> Iterator[str]:
     signature = class_arguments(item) if inspect.isclass(item) else arguments(node)
     yield bullet(name, "" if name in RETURNED else signature, ast.get_docstring(node))
     if module is helpers:  # the classes that a reader works with most also list their methods
-        for method in node.body:
+        for method in members(item):
             if isinstance(method, ast.FunctionDef) and not method.name.startswith("_"):
                 is_property = any("property" in ast.unparse(each) for each in method.decorator_list)
                 signature = "" if is_property else arguments(method)
                 yield "  " + bullet(f".{method.name}", signature, ast.get_docstring(method))
+
+
+def members(item: Any) -> list[ast.stmt]:
+    """What a class defines, after what it inherits from classes of ours."""
+    ours = [each for each in getattr(item, "__mro__", ()) if each.__module__.startswith("helpers.")]
+    return [member for each in reversed(ours) for member in definition(each).body]
 
 
 def bullet(name: str, signature: str, docstring: str | None) -> str:

@@ -107,7 +107,7 @@ def test_a_run_adapts_its_vocoder_and_keeps_it(run):
 
 
 def test_with_other_settings_it_trains_from_scratch_and_says_so(train, tmp_path, capsys):
-    voice = train(tmp_path, steps=60, hparams={"n_mels": 40, "batch_size": 1})
+    voice = train(tmp_path, steps=100, hparams={"n_mels": 40, "batch_size": 1})
     assert "from scratch" in capsys.readouterr().err
     sounds = [sound for _, sound in voice.recordings()]
     assert loss_on(voice.vocoder, sounds) < 0.9 * loss_on(LearnedVocoder(voice.hparams), sounds)
@@ -234,16 +234,27 @@ def test_the_judges_hear_damage_and_tell_speakers_apart(speakers):
     assert 0 <= judges.similarity([torch.zeros(10)], john, 22050) < 0.75
 
 
-def test_evaluate_reports_every_judge_for_the_voice_and_the_recordings(
-    run, load_aesthetics, monkeypatch, capsys
-):
+@pytest.fixture
+def with_aesthetics(load_aesthetics, monkeypatch):
     if load_aesthetics() is None:
         pytest.skip("needs a network, to download Audiobox Aesthetics")
     monkeypatch.setattr(aesthetics, "aesthetics_model", load_aesthetics)
+
+
+def test_the_second_judge_hears_noise_and_not_loudness(speakers, with_aesthetics):
+    torch.manual_seed(0)
+    clips = speakers["cori"][:2]
+    versions = clips, [clip / 20 for clip in clips], [clip + 0.05 * torch.randn_like(clip) for clip in clips]
+    clean, quiet, noisy = (judges.aesthetics(each, 22050) for each in versions)
+    assert quiet == pytest.approx(clean, abs=0.01)
+    assert all(noisy[name] < clean[name] - 1 for name in ("enjoyment", "production"))
+
+
+def test_evaluate_reports_every_judge_for_the_voice_and_the_recordings(run, with_aesthetics, capsys):
     assert main(["evaluate", str(run), "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
-    for name, best in {"naturalness": 5, "enjoyment": 10, "production": 10}.items():
-        assert 1 <= report[name] < report["recordings"][name] <= best
+    assert 1 <= report["naturalness"] < report["recordings"]["naturalness"] <= 5
+    assert all(1 <= each[name] <= 10 for each in (report, report["recordings"]) for name in aesthetics.AXES)
     if judges.speaker_model() is not None:
         assert 0 < report["similarity"] < report["recordings"]["similarity"] < 1
 

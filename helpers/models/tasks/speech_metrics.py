@@ -47,15 +47,15 @@ class AlignmentFaults(NamedTuple):
     focus: float  # the mean height of that peak: 1 is one symbol at a time
 
 
-def alignment_faults(attention: Tensor, reach: int = 2) -> AlignmentFaults:
+def alignment_faults(attention: Tensor, tolerance: int = 2) -> AlignmentFaults:
     """Follow the peak of one sentence's (steps, symbols) attention.
 
-    A step can cover a few symbols, and some make no sound, so a miss within `reach` is no fault.
+    A step can cover a few symbols, and some make no sound, so a miss within `tolerance` is no fault.
     """
     heights, peaks = attention.max(dim=1)
     symbols = torch.arange(attention.size(1), device=attention.device)[:, None]
-    visited = ((symbols - peaks).abs() <= reach).any(dim=1)
+    visited = ((symbols - peaks).abs() <= tolerance).any(dim=1)
     furthest = peaks.cummax(dim=0).values
-    went_back = furthest - peaks > reach
+    went_back = furthest - peaks > tolerance
     again = ((symbols >= peaks) & (symbols <= furthest) & went_back).any(dim=1)
     return AlignmentFaults(int((~visited).sum()), int(again.sum()), float(heights.mean()))

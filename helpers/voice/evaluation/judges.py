@@ -1,4 +1,4 @@
-"""Models that stand in for listeners: how natural and how pleasant a voice sounds, and how like its speaker."""
+"""Models that stand in for listeners: how natural and pleasant a voice is, and how like its speaker."""
 
 import io
 from collections.abc import Callable, Sequence
