@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from helpers.errors import InputError
-from helpers.text.english.abbreviations import is_sentence_end
+from helpers.text.english.abbreviations import CITATION, is_sentence_end
 from helpers.text.korean.hangul import compose_syllables
 from helpers.text.korean.normalization import check_text
 
 CLOSERS = "\"'”’)]」』》"
 END = re.compile(
     rf"""(?<![.!?。！？]) (?:
-        [.!?]++ [{re.escape(CLOSERS)}]*+ (?=\s)
+        [.!?]++ [{re.escape(CLOSERS)}]*+ (?: (?=\s) | (?P<citation>(?-x:{CITATION})) (?=\s) )
       | [。！？]++ [{re.escape(CLOSERS)}]*+
       | (?<=[가-힣]) (?: [!?]++ | \. ) (?=[가-힣])   # someone left the space out
     )""",
@@ -54,7 +54,11 @@ def _sentences(line: str) -> Iterator[str]:
     is_end = is_sentence_end if is_english else _is_korean_end
     start = 0
     for mark in END.finditer(line):
-        if is_end(line, start, mark.end()):
+        if mark["citation"]:  # "in May.[4] It": the footnote stays with its sentence
+            ends = is_english and not line[mark.end() : mark.end() + 20].lstrip()[:1].islower()
+        else:
+            ends = is_end(line, start, mark.end())
+        if ends:
             yield line[start : mark.end()]
             start = mark.end()
     yield line[start:]

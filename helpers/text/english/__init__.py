@@ -1,1 +1,1 @@
-"""English: how numbers and signs are read, a lexicon, and a model for the words that it lacks."""
+"""English: how numbers and signs are read, a lexicon, and models for homographs and for new words."""

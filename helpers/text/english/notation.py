@@ -5,16 +5,20 @@ from collections.abc import Callable
 
 from helpers.text.english.abbreviations import MONTH, MONTHS, any_of, spelled, table
 from helpers.text.english.numerals import cardinal, digits, ordinal, pair, plural, year
+from helpers.text.english.roman import HEADINGS
+from helpers.text.english.vocabulary import is_common_word
 
 Found = re.Match[str]
 Reader = Callable[[Found], str]
 
-WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)"
-NUMBER = rf"(?<!\d)(?:{WHOLE}(?:\.\d+)*|(?<![\w.])\.\d+)"
+# The repeats are bounded, since a rule that fails is tried again at each group.
+WHOLE = r"(?:\d{1,3}(?:,\d{3}){1,8}(?!\d)|\d++)"
+NUMBER = rf"(?<!\d)(?:{WHOLE}(?:\.\d++){{0,4}}|(?<![\w.])\.\d++)"
 YEAR = r"(?:1\d|20)\d\d(?![.,]?\d)"
 DAY = r"(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b(?![.,:]\d)"
 COUNTABLE = "people|years|days|hours|times|miles|feet|meters|dollars|pounds|euros|pages|words|votes|points"
-HALF_DAY = r" ?([AaPp])[Mm]\b\.?"
+COUNTABLE += "|lines|characters|bytes"
+HALF_DAY = r" ?([AaPp])[Mm](?:\b\.?|(?=[A-Z]{1,2}T\b))"
 
 CURRENCIES = table("$ dollar cent, £ pound penny, € euro cent, ¥ yen sen, ₩ won jeon, ₹ rupee paisa")
 SCALES = table("k thousand, m million, mn million, b billion, bn billion, tn trillion")
@@ -30,6 +34,11 @@ UNITS = table(
 )
 PLURALS = table("foot feet, inch inches, penny pence, paisa paise")
 UNITS |= table("MB/s megabyte per second, USD dollar, GBP pound, EUR euro")
+UNITS |= table(
+    "secs second, yr year, yrs year, wk week, wks week, mo month, mos month, yds yard, kgs kilogram, "
+    "kms kilometer, rpm revolution per minute, fps frame per second, kbps kilobit per second, "
+    "Gbps gigabit per second, px pixel"
+)
 UNCHANGING = ("yen", "sen", "won", "jeon", "percent", "hertz")
 
 
@@ -93,18 +102,62 @@ def date(month: str, day: str, written_year: str) -> str:
 
 def fraction(found: Found) -> str:
     whole, top, bottom = found.groups()
-    if int(top) >= int(bottom) or (int(bottom) > 10 and bottom not in ("16", "32", "100")):
+    is_part = bottom in ("16", "32", "64", "100") or found.string.startswith((" of ", " inch"), found.end())
+    if int(top) >= int(bottom) or (int(bottom) > 10 and not is_part):
         return f"{whole or ''} {top} {bottom}"  # 24/7, 9/11
     part = {"2": "half", "4": "quarter", "100": "hundredth"}.get(bottom) or ordinal(bottom)
     if whole and top == "1":
-        return f"{whole} and {'an' if bottom == '8' else 'a'} {part}"
-    return f"{whole + ' and' if whole else ''} {amount(top, part)}"
+        return f"{whole} and {'an' if part.startswith('e') else 'a'} {part}"
+    return f"{whole + ' and' if whole else ''} {cardinal(top)} {part if top == '1' else plural(part)}"
+
+
+def version(found: Found) -> str:
+    """Python 3.11 is "three point eleven", and comes after 3.9. About 3.11 is a decimal."""
+    name, number = found[1], found[2]
+    is_numbered = re.fullmatch(VERSIONED, name, re.IGNORECASE)
+    if not is_numbered and (name.islower() or name in CURRENCY_CODES or is_common_word(name)):
+        return found[0]
+    return f"{'version' if name == 'v' else name} {_parts(number)}"
+
+
+def _pixels(number: str) -> str:
+    """1920x1080 is said in pairs, as years are."""
+    return year(number) if len(number) == 4 and number[0] != "0" else number
+
+
+def _parts(number: str) -> str:
+    return " point ".join(map(cardinal, number.split(".")))
 
 
 def _phone(found: Found) -> str:
-    return ", ".join(map(digits, re.findall(r"\d+", found[0])))
+    groups = ", ".join(map(digits, re.findall(r"\d+", found[0])))
+    return f"plus {groups}" if found[0].startswith("+") else groups
 
 
+def _inches(text: str) -> str:
+    """A " after a number is the sign for inches, unless a quotation is open."""
+    is_open = False
+
+    def read(found: Found) -> str:
+        nonlocal is_open
+        after = text[found.end() : found.end() + 1]
+        if found[1] and not is_open and not after.isalpha():
+            return f"{found[1]} inches"
+        is_open = not is_open and bool(after.strip())
+        return found[0]
+
+    return re.sub(r'(\d)?"', read, text)
+
+
+VERSIONED = f"v|version|release|figure|table|exercise|equation|theorem|rule|windows|go|rust|node|{HEADINGS}"
+CURRENCY_CODES = ("USD", "EUR", "GBP", "CAD", "AUD", "CHF", "GPA", "ERA")
+CODES = (  # what comes before digits that are a label and no amount
+    r"(?i:zip|postcode|code|pin|passcode|extension|"
+    r"(?:account|order|serial|tracking|phone|card|case) (?:number|#))"
+    r"(?: is|:| was)? ?|(?<=[a-z]), [A-Z]{2} (?=\d{5}\b)"
+)
+NOT_AN_AMOUNT = rf"(?![.,]?\d| ?(?:{any_of(UNITS)}|{COUNTABLE}|percent|[mb]illion)(?![A-Za-z]))"
+TIME = r"\d\d?(?::\d\d)? ?[AaPp][Mm]\b|\d\d?:\d\d"
 SIGN = f"[{''.join(CURRENCIES)}]"
 SCALE = rf"(?: (thousand|[mb]illion|trillion)\b|((?i:{any_of(SCALES)}))\b)?"
 # In order: each rule sees only the digits that those before it left.
@@ -114,15 +167,34 @@ RULES: list[tuple[str, Reader]] = [
         r"\b([0-3]?\d)([/-]|\.(?=\d\d?\.\d{4}))([0-3]?\d)\2([12]\d{3}|(?<=/)\d\d)\b",
         lambda m: date(m[1], m[3], m[4]),
     ),
+    (r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)", lambda m: " dot ".join(map(digits, m[0].split(".")))),
+    (
+        r"(?<![\w+])\+(?=(?:[ ().-]{0,2}\d){8})\d++(?:[ ().-]{1,2}\d++){0,5}|\b(?:1 )?\d{3} \d{3} \d{4}\b",
+        _phone,
+    ),
     (r"(?:\b1-)?(?:\(\d{3}\) ?|\b\d{3}[-.])\d{3}[-.]\d{4}\b|\b\d{3}-(?!\d\d00)\d{4}\b", _phone),
-    (r"(?<=call )911\b|(?<=dial )911\b|(?<=Call )911\b", _phone),
+    (
+        rf"\b((?i:call|dial|text|ring)(?:s|ed|ing)?) (\d{{3}}){NOT_AN_AMOUNT}(?<!100)(?<![2-8]00)",
+        lambda m: f"{m[1]} {digits(m[2])}",
+    ),
+    (r"\b911(?= (?:call|operator|dispatch|emergency))", _phone),
+    (
+        rf"(\b{CODES})(\d{{3,}}+(?:-\d{{4}})?){NOT_AN_AMOUNT}",
+        lambda m: f"{m[1]} {', '.join(map(digits, m[2].split('-')))}",
+    ),
+    (rf"\b((?i:{HEADINGS}|track|step|day|week|page)) 0{{1,2}}(?=[1-9]\d?\b)", lambda m: m[1]),
+    (rf"\b(v|[A-Za-z]++(?= )) ?(\d{{1,2}}\.[1-9]\d){NOT_AN_AMOUNT}(?! ?[AaPp][Mm]\b)", version),
+    (r"(?<![\w.])(v?)(\d{1,3}(?:\.\d{1,3}){2})(?!\.?\d)", lambda m: "version " * len(m[1]) + _parts(m[2])),
+    (r"\bv(?=\d+\.\d)", lambda m: "version"),
+    (rf"\b({TIME}|noon) ?[-–—] ?(?={TIME}|noon|midnight)", lambda m: f"{m[1]} to"),
+    (rf"(?<=\d) [-–] (?={SIGN}\d|{TIME}|\d{{1,3}}%)|(?<=\b[12]\d{{3}}) - (?={YEAR})", lambda m: "to"),
     (rf"({SIGN})({NUMBER})[-–]({NUMBER})", lambda m: f"{m[2]} to {m[1]}{m[3]}"),
     (rf"(?:(?<=[\d%])|(?<=\d[ap]m))(?:[-–]| – )(?={SIGN}?\d)", lambda m: "to"),
     (rf"(?<![\w.,)-])[-−](?={SIGN}?\.?\d)", lambda m: "minus"),
     (rf"(?:\bUS)?({SIGN}) ?({NUMBER}){SCALE}", money),
     (rf"({NUMBER}) ?({SIGN})", lambda m: amount(m[1], CURRENCIES[m[2]].split()[0])),
     (rf"\b(1[0-2]|0?[1-9])(?:[:.]([0-5]\d))?(?::([0-5]\d))?{HALF_DAY}", clock),
-    (r"\b([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d))?()\b(?: o'clock)?", clock),
+    (r"\b([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d))?()(?!\d)(?: o'clock)?", clock),
     (r"(?<=\d):(?=\d)", lambda m: "to"),
     (
         rf"\b({MONTH}) {DAY}(?: to {DAY})?",
@@ -135,15 +207,25 @@ RULES: list[tuple[str, Reader]] = [
     (rf"\b({MONTH}) (?={YEAR})", lambda m: month_named(m[1])),
     (r"(?<![\d/])(?:(\d+) )?([1-9]\d{0,2})/([1-9]\d{0,2})(?![\d/])(?:(?:rd|th)s?\b)?", fraction),
     (rf"(?<!\d)({WHOLE})(?:st|nd|rd|th|ST|ND|RD|TH)\b", lambda m: ordinal(m[1])),
-    (rf"({NUMBER}) ?in\.(?= [a-z])", lambda m: amount(m[1], "inch")),
-    (r"\b(\d)' ?(\d\d?)\"", lambda m: f"{m[1]} foot {m[2]}"),
+    (r"(?<![\d.,])(\d{3,4}) ?[x×] ?(\d{3,4})(?![.,]?\d)", lambda m: f"{_pixels(m[1])} by {_pixels(m[2])}"),
+    (
+        rf"\b(\d+ ?(?:ft\.?|feet|foot),? ?)({NUMBER}) ?in\b(?:\.(?= [a-z]))?",
+        lambda m: f"{m[1]} {amount(m[2], 'inch')}",
+    ),
+    (
+        rf"({NUMBER})(?: ?in\.(?= [a-z])|in\b| in(?= (?:tall|wide|long|high|deep|thick|x)\b))",
+        lambda m: amount(m[1], "inch"),
+    ),
+    (rf"({NUMBER}) inches\b", lambda m: f"{cardinal(m[1])} {unit_for(m[1], 'inch', _describes(m))}"),
+    (rf"(?<!')({NUMBER})'(?= (?:tall|wide|long|high|deep|x)\b)", lambda m: amount(m[1], "foot")),
+    (r"(?<=\d) ?x ?(?=\d)", lambda m: "by"),
     (rf"({NUMBER})([ -]?)({any_of(UNITS)})(?![A-Za-z])([²³]?)(?:(?<=[tbzs])\.(?= [a-z]))?", measure),
     (r"\b(?!1000)((?:1\d|20)?\d0)'?s\b", lambda m: plural(year(m[1]))),
     (r"\b(100|1,?000)s\b", lambda m: plural(cardinal(m[1]).removeprefix("one "))),
     (rf"({NUMBER})(M|bn)\b", lambda m: f"{cardinal(m[1])} {SCALES[m[2].lower()]}"),
     (rf"(?<!\d)(?<!\d[.,]){YEAR}(?:(?<=00)|(?! (?:{COUNTABLE})\b))", lambda m: year(m[0])),
+    (r"(?<= )−(?= )", lambda m: "minus"),
     (r"#(?=\d)", lambda m: "number"),
-    (r"(?<=\d) ?x ?(?=\d)", lambda m: "by"),
     (r"\bA(?=\d)|(?<=\d)[Aa]\b", lambda m: "ay"),
     (NUMBER, lambda m: cardinal(m[0])),
 ]
@@ -151,6 +233,9 @@ RULES: list[tuple[str, Reader]] = [
 
 def read_notation(text: str) -> str:
     """`text` with every digit gone."""
+    if not re.search("[0-9]", text):  # which spares a first sentence the compiling of every rule
+        return text
+    text = _inches(re.sub(r"\b(\d)' ?(\d\d?)(?:\"|'')", r"\1 foot \2", text))
     for pattern, read in RULES:
         text = re.sub(pattern, lambda found: f" {read(found)} ", text, flags=re.ASCII)  # noqa: B023
         text = " ".join(text.split())

@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
+from helpers.text.english.homographs import choose_readings, tokens_of
 from helpers.text.english.lexicon import lexicon
 from helpers.text.english.phonemes import PRIMARY, SECONDARY
 
@@ -18,38 +20,78 @@ CORRECTIONS |= {"i": "aɪ", "had": "hæd", "miz": "mˈɪz"}
 BEFORE_VOWEL = {"the": "ðɪ", "to": "tʊ", "at": "æɾ", "it": "ɪɾ", "but": "bˌʌɾ", "what": "wˌʌɾ"}
 BEFORE_PAUSE = {"a": "ˈeɪ", "an": "æn", "to": "tuː", "into": "ˌɪntuː", "than": "ðæn", "that": "ðˈæt"}
 
-# Words with two readings. The word before is a fair guide, and no more than that.
-BEFORE_VERB = "to i we you they who will would can can't could should must might may don't doesn't didn't "
-BEFORE_VERB += "won't not never please let's i'll we'll you'll they'll"
-BEFORE_NOUN = "a an the my your his her its our their no"
-BEFORE_PARTICIPLE = "have has had haven't hasn't hadn't i've we've you've they've is was were be been he she"
-VERBS = {"use": "jˈuːz", "close": "klˈoʊz", "wind": "wˈaɪnd", "tear": "tˈɛɹ", "excuse": "ɛkskjˈuːz"}
-VERBS |= {"record": "ɹᵻkˈɔːɹd", "present": "pɹɪzˈɛnt", "object": "əbdʒˈɛkt", "project": "pɹədʒˈɛkt"}
-AFTER = {
-    **dict.fromkeys(BEFORE_VERB.split(), VERBS),
-    **dict.fromkeys(BEFORE_NOUN.split(), {"live": "lˈaɪv", "lives": "lˈaɪvz"}),
-    **dict.fromkeys(BEFORE_PARTICIPLE.split(), {"read": "ɹˈɛd", "lives": "lˈɪvz"}),
-}
+# Before a pause, any other word is stressed: "let it go", "come in", but "look at it".
+WEAK_AT_END = re.compile(
+    "(?:i|you|he|she|it|we|they|me|him|her|us|them|your|his|its|our|their|my|the|an|to|of|for|from|at|with|into|"
+    "by|as|than|and|or|but|if|am|is|are|was|were|be|been|have|has|had|can|could|shall|should|will|would|might|"
+    "must|sir)(?:'[a-z]+)?"
+)
+# Sounds that are no words, however long they are drawn out.
+INTERJECTIONS = {"s+h+": "ʃ", "h+m+": "hˈʌm", "mm+": "ˈʌm", "m+h+m+": "əmhˈʌm", "ps+t": "pst", "pf+t": "pft"}
+INTERJECTIONS |= {"brr+": "bˈɜː", "grr+": "ɡˈɜː", "zzz+": "z", "tsk": "tˈɪsk", "a+h+": "ˈɑː", "u+h+": "ˈʌ"}
+# Words with a final é, as `normalize` writes those that would be other words without it.
+ACCENTED = {"resumay": "ɹˈɛzəmˌeɪ", "exposay": "ˌɛkspoʊzˈeɪ", "rosay": "ɹoʊzˈeɪ", "patay": "pɑːtˈeɪ"}
+ACCENTED |= {"lamay": "læmˈeɪ", "sakay": "sˈɑːkeɪ", "matay": "mˈɑːteɪ", "nestlay": "nˈɛsli"}
 
 
 def pronounce(text: str) -> str:
     """Phonemes for lower-case words, with their spaces and marks: "the owl" -> "ðɪ ˈaʊl"."""
-    return re.sub("[a-z']+(?: [a-z']+)*", lambda phrase: _phrase(phrase[0].split()), text)
+    tokens = tokens_of(text)
+    readings = choose_readings(tokens)
+    said = (
+        _inflected(token, *readings[place]) if place in readings else _unambiguous(token)
+        for place, token in enumerate(tokens)
+        if token not in ".,!?"
+    )
+
+    def phrase(found: re.Match[str]) -> str:
+        words = found[0].split()
+        return _phrase(words, list(islice(said, len(words))))
+
+    return re.sub("[a-z']+(?: [a-z']+)*", phrase, text)
 
 
-def _phrase(words: list[str]) -> str:
-    before = ["", *words[:-1]]
-    said = [
-        AFTER.get(last, {}).get(word) or phonemes_of(word) for last, word in zip(before, words, strict=True)
-    ]
+def _inflected(word: str, stem: str, phonemes: str) -> str:
+    return phonemes if word == stem else _with_ending(phonemes, "s")
+
+
+def _unambiguous(word: str) -> str:
+    if (stem := word.removesuffix("s")) in ACCENTED:
+        return _inflected(word, stem, ACCENTED[stem])
+    for pattern, phonemes in INTERJECTIONS.items():
+        if re.fullmatch(pattern, word):
+            return phonemes
+    if word not in lexicon() and re.search(VOWEL, word):  # sooo, goood
+        lengths = (r"\1", r"\1\1") if word[-1] * 3 == word[-3:] else (r"\1\1", r"\1")
+        shorter = (re.sub(r"(.)\1{2,}", length, word) for length in lengths)
+        word = next((each for each in shorter if each in lexicon()), word)
+    return phonemes_of(word)
+
+
+def _phrase(words: list[str], said: list[str]) -> str:
+    """The words between two pauses, each changed as its neighbours require."""
+    for index, word in enumerate(words):
+        beside = words[max(index - 1, 0) : index] + words[index + 1 : index + 2]
+        if word in ("i", "i's") and any(re.fullmatch("[b-hj-z](?:'s)?|ay", each) for each in beside):
+            said[index] = PRIMARY + said[index]  # the letter, as in f b i
     for index, word in enumerate(words[:-1]):
-        if re.match(f"[{PRIMARY}{SECONDARY}]?{VOWEL}", said[index + 1]):
+        if word == "of":
+            said[index] = "əv"
+        elif re.match(f"[{PRIMARY}{SECONDARY}]?{VOWEL}", said[index + 1]):
             link = "ɹ" if said[index].endswith(("ɚ", "ɜː")) else ""
             said[index] = BEFORE_VOWEL.get(word, said[index] + link)
     said[-1] = BEFORE_PAUSE.get(words[-1], said[-1])
-    if PRIMARY not in "".join(said):  # "so it is": a phrase of small words still stresses one
-        said[-1] = re.sub(f"{SECONDARY}?({VOWEL})", rf"{PRIMARY}\1", said[-1], count=1)
+    # "So it is": a phrase of small words still stresses one.
+    if PRIMARY not in ("".join(said) if WEAK_AT_END.fullmatch(words[-1]) else said[-1]):
+        said[-1] = _stressed(said[-1])
     return " ".join(said)
+
+
+def _stressed(phonemes: str) -> str:
+    """The vowel with a secondary stress gets the primary one, or else the first vowel."""
+    if SECONDARY in phonemes:
+        return phonemes.replace(SECONDARY, PRIMARY, 1)
+    return re.sub(VOWEL, rf"{PRIMARY}\g<0>", phonemes, count=1)
 
 
 @lru_cache(maxsize=10_000)

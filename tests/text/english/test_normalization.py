@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from helpers import Hparams
@@ -98,6 +98,57 @@ OK. Fine | okay. fine
 5 in. wide, for 5 USD | five inches wide, for five dollars
 Dr. A. Smith | doctor ay smith
 2 + 2 = 4 | two plus two equals four
+So 7 - 3 = 4. | so seven minus three equals four.
+10 / 2 = 5, 2*3*4 | ten divided by two equals five, two times three times four
+1/2 + 1/4 = 3/4 | one half plus one quarter equals three quarters
+a != b, x ≠ y | ay is not equal to b, x is not equal to y
+x >= 5, n<10, ages ≥18 | x is at least five, n is less than ten, ages at least eighteen
+~50 in C# | about fifty in c sharp
+10⁶, 2^10, x², 5 m² | ten to the power of six, two to the power of ten, x squared, five square meters
+File > Save | file, save
+Node.js reads config.yaml. Then | node dot j s reads config dot yaml. then
+the .gitignore file | the dot gitignore file
+Write to kim_lee@example.de today. | write to kim underscore lee at example dot d e today.
+It ended.Then we left | it ended. then we left
+Python 3.11, v2.10.1 | python three point eleven, version two point ten point one
+About 3.11 meters | about three point one one meters
+192.168.1.1 | one nine two dot one six eight dot one dot one
++1 800 555 0199 | plus one, eight zero zero, five five five, zero one nine nine
+call 911, dial 112, call 500 people | call nine one one, dial one one two, call five hundred people
+The ZIP code is 60614. | the zip code is six zero six one four.
+Boston, MA 02134 | boston, m ay zero two one three four
+5 ft 11 in | five feet eleven inches
+30" wide, a 27" screen | thirty inches wide, a twenty seven inch screen
+He said "I am 30" and left | he said i am thirty and left
+30ºC for 15 secs | thirty degrees celsius for fifteen seconds
+1920x1080 | nineteen twenty by ten eighty
+$12/mo. | twelve dollars per month.
+5/32 of an inch, 7/12 of them | five thirty seconds of an inch, seven twelfths of them
+at 9:30EST | at nine thirty e s t
+9:00 am - 5:00 pm | nine ay m to five p m
+Mon-Fri, w/ milk | monday to friday, with milk
+Sat and Sun, the Sun | saturday and sunday, the sun
+MARCH 3, 2019 | march third, twenty nineteen
+Chapter 01 | chapter one
+CHAPTER XIV | chapter fourteen
+Act II, Scene IV, Super Bowl LVIII | act two, scene four, super bowl fifty eight
+Ramesses II and Pope Benedict XVI | ramesses the second and pope benedict the sixteenth
+Charles I of England, Type I diabetes | charles the first of england, type one diabetes
+an IV drip, Malcolm X, Part C, size XL | an i v drip, malcolm x, part c, size x l
+Tell Henry I left | tell henry i left
+AS SHE RAN to the gate | as she ran to the gate
+DO IT NOW! HELP US! | do it now! help us!
+THE ART OF THE SEA, BY THE FBI | the art of the sea, by the f b i
+not OUR fault | not our fault
+THE US ARMY, the IT desk, the WHO | the u s army, the i t desk, the w h o
+MR. SMITH | mister smith
+W-what? I th-think s-s-so | what? i think so
+a t-test on D-Day, re-read | a t test on d day, re read
+in May.[4] It fell[1][2], as bees² do.³ | in may. it fell, as bees do.
+True.[citation needed] See [4]. | true. see, four.
+glue, etc. Paint is next | glue, et cetera. paint is next
+Take vitamin C. Doctors do | take vitamin c. doctors do
+Only then─and not before─did she | only then, and not before, did she
 """
 
 
@@ -144,6 +195,11 @@ PIECES = [
     "A",
     "US",
     "km",
+    *"=<>+[]^~@x⁴",
+    "II",
+    " V",
+    "Chapter ",
+    "call ",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=14).map("".join)
 
@@ -162,6 +218,19 @@ def test_the_longest_sentence_of_one_piece_is_read(piece):
     assert ENGLISH.encode(("so " + piece * 1000)[:1000]).dropped == ""
 
 
+@settings(derandomize=True, max_examples=6, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("".join))
+@example("1.")
+@example("111,")
+@example('"')
+@example(".[1]")
+def test_a_long_run_of_any_pieces_is_read_in_linear_time_and_space(piece):
+    """At this length, a pattern that tries again from each piece takes minutes."""
+    text = "1 = " + piece * (30_000 // len(piece))
+    assert len(ENGLISH.normalize(text)) < 30 * len(text)
+    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+
+
 @pytest.mark.parametrize(
     "marked",
     [
@@ -173,6 +242,10 @@ def test_the_longest_sentence_of_one_piece_is_read(piece):
         '"Why?" she asked.|"No."|He left.',
         "So do I.|Nobody else does.",
         "No.|It isn't.|Well... maybe.",
+        "It fell in May.[4]|It was rebuilt.[5][6]|Bees count.²|They learn.",
+        "We sell glue, etc.|Paint is next door.|Take vitamin C.|Doctors advise it.",
+        "Come at 5 p.m.|Dinner is late.|By 5 p.m. Monday it was 5 in. deep.",
+        "Node.js reads config.yaml on 192.168.1.1.|MR. LEE met J. Baker there.",
         "1. Open the box.|2. Look inside.",
     ],
 )

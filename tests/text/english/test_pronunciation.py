@@ -25,7 +25,12 @@ BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "english_text.py"))
     ("text", "said"),
     [
         ("The cat, the owl.", "ðə kˈæt, ðɪ ˈaʊl."),
-        ("the hour, the unit, the FBI", "ðɪ ˈaʊɚ, ðə jˈuːnɪt, ðɪ ˈɛf bˈiː aɪ"),
+        ("the hour, the unit, the FBI", "ðɪ ˈaʊɚ, ðə jˈuːnɪt, ðɪ ˈɛf bˈiː ˈaɪ"),
+        ("IBM, I did.", "ˈaɪ bˈiː ˈɛm, aɪ dˈɪd."),
+        ("Let it go. Come in. Look at it.", "lˈɛt ɪt ɡˈoʊ. kˈʌm ˈɪn. lˈʊk æɾ ɪt."),
+        ("a cup of tea, what of?", "ɐ kˈʌp əv tˈiː, wˌʌɾ ˈʌv?"),
+        ("Shhh! SHH! Hmmm, psst, goood.", "ʃ! ʃ! hˈʌm, pst, ɡˈʊd."),
+        ("résumé, two résumés, rosé, café", "ɹˈɛzəmˌeɪ, tˈuː ɹˈɛzəmˌeɪz, ɹoʊzˈeɪ, kˈæfeɪ"),
         ("a plan A", "ɐ plˈæn ˈeɪ"),
         ("Go to bed, I want to.", "ɡˌoʊ tə bˈɛd, aɪ wˈɔnt tuː."),
         ("So it is.", "sˌoʊ ɪɾ ˈɪz."),
@@ -113,7 +118,7 @@ def test_the_script_trains_weights_that_load(tmp_path, monkeypatch):
     assert not spelling_to_sound.new_model().load_state_dict(torch.load(out)).missing_keys
 
 
-def test_the_lexicon_and_the_model_wait_until_they_are_needed():
+def test_the_lexicon_and_the_models_wait_until_they_are_needed():
     code = """
 import sys
 from helpers import Hparams
@@ -122,6 +127,8 @@ from helpers.text.english.lexicon import lexicon
 text = TextPreprocessing(Hparams(language="en", pronounce=True))
 assert lexicon.cache_info().currsize == 0
 text.encode("Only known words.")
+assert "helpers.text.english.tagger" not in sys.modules
+text.encode("Use the form.")
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
