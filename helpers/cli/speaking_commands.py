@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
     add_controls(command)
 
     command = add_command(commands, read, "read an article or a book into one sound file", *LOADING_A_VOICE)
-    command.add_argument("article", metavar="ARTICLE", help="plain text or Markdown")
+    command.add_argument("article", metavar="ARTICLE", help="plain text or Markdown, or - for standard input")
     command.add_argument("-o", "--out", required=True, metavar="FILE", help=".mp3, .ogg, .flac or .wav")
     add_controls(command)
 

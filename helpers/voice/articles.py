@@ -1,16 +1,18 @@
 """From an article, in plain text or Markdown, to what is said aloud: sentences and pauses."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from helpers.text.documents import read_document
+from helpers.text.documents import read_document, read_piped_document
 from helpers.voice.markdown import read_markdown
 from helpers.voice.passages import HEADING_SECONDS, PARAGRAPH_SECONDS, Piece, read_passage
 
 MOST_CHARACTERS = 5_000_000
+STANDARD_INPUT = Path("-")
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd")
 WRAPPED = 100  # characters. Plain text with longer lines has a paragraph on each
 
@@ -21,7 +23,10 @@ _NUMBERED = re.compile(r"\s*+(?:\d{1,2}[.)]|[-*+])\s")
 
 def open_article(path: Path, longest: int) -> list[Piece]:
     """The pieces of a file, in sentences of at most `longest` characters. Other formats are refused."""
-    text = read_document(path, MOST_CHARACTERS)
+    if path == STANDARD_INPUT:
+        text = read_piped_document(sys.stdin.buffer, MOST_CHARACTERS)
+    else:
+        text = read_document(path, MOST_CHARACTERS, pipe_to="malsori read RUN - -o {stem}.mp3")
     return list(read_article(text, path.suffix.lower() in MARKDOWN_SUFFIXES, longest))
 
 

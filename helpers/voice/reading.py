@@ -12,7 +12,7 @@ from helpers.corpus.recognizer import notice_stream
 from helpers.corpus.records import Skipped, first_reasons
 from helpers.errors import InputError
 from helpers.text_files import UNREADABLE, is_damaged
-from helpers.voice.articles import open_article
+from helpers.voice.articles import STANDARD_INPUT, open_article
 from helpers.voice.outputs import check_sound_files, open_speech
 
 LEVEL, PEAK = 0.08, 0.9  # each sentence's root mean square, -22 dB, unless its peak would pass this
@@ -25,11 +25,12 @@ def read_aloud(
 ) -> list[Skipped]:
     check_sound_files([out], rate, inputs=[article])
     pieces, skipped = open_article(article, longest), []
+    name = "standard input" if article == STANDARD_INPUT else article.name
     pause = asked = 0.0  # the longest that the layout calls for, and the sum of those that the text asks for
     with open_speech(out, rate) as sound:
         for piece in tqdm(pieces, "reading", ncols=88, file=notice_stream(), disable=not progress):
             audio, reasons = attempt(say, piece.text) if piece.text else (None, [piece.skipped])
-            skipped += [Skipped(f"{article.name}, line {piece.line}", each) for each in reasons if each]
+            skipped += [Skipped(f"{name}, line {piece.line}", each) for each in reasons if each]
             if piece.is_asked:
                 asked += piece.pause
             else:
@@ -39,7 +40,7 @@ def read_aloud(
                 sound.write(even_level(audio.numpy()))
                 pause = asked = 0.0
         if sound.frames == 0:
-            raise InputError(f"{article.name} has nothing to read aloud. {first_reasons(skipped)}".strip())
+            raise InputError(f"{name} has nothing to read aloud. {first_reasons(skipped)}".strip())
         sound.write_silence(asked)
     return skipped
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.errors import InputError
+from helpers.text.documents import read_document
 from helpers.voice.articles import open_article, read_article
 
 ARTICLE = """---
@@ -229,11 +230,15 @@ def test_the_command_gives_an_article(name, content, tmp_path):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError) as refusal:
         open_article(tmp_path / name, 300)
+    printer, _, reader = str(refusal.value).partition(", with ")[2].rpartition(" | ")
+    printed = subprocess.check_output(re.sub("^python", sys.executable, printer), shell=True)
+    assert printed.strip() == b"Hello." and reader.startswith("malsori read RUN - -o ")
+
+    with pytest.raises(InputError) as refusal:  # the commands that take no pipe advise a file
+        read_document(tmp_path / name, 300)
     command = str(refusal.value).partition("convert it with ")[2]
     subprocess.run(re.sub("^python", sys.executable, command), shell=True, check=True)
-    assert [each.text for each in open_article(tmp_path / "my talk-plain.txt", 300) if each.text] == [
-        "Hello."
-    ]
+    assert (tmp_path / "my talk-plain.txt").read_text().strip() == "Hello."
 
 
 @pytest.mark.parametrize("is_markdown", [False, True])
