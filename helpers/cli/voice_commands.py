@@ -28,11 +28,10 @@ def add_commands(commands: Commands) -> None:
     add("--no-aesthetics", action="store_true", help="leave out enjoyment and production (a 415 MB download)")
 
     command = add_command(
-        commands, export, "write a voice for Piper, as ONNX", "run", *FINDING_HELD_OUT_CLIPS
+        commands, export, "write a voice for Piper and sherpa-onnx", "run", *FINDING_HELD_OUT_CLIPS
     )
-    command.add_argument(
-        "--out", required=True, metavar="DIR", help="for voice.onnx, its JSON and a model card"
-    )
+    command.add_argument("--out", required=True, metavar="DIR", help="for voice.onnx and its other files")
+    command.add_argument("--name", help="write en_US-NAME-medium.onnx or ko_KR-NAME-medium.onnx instead")
 
     description = "delete a voice: its takes, runs, copies and cached features"
     add = add_command(commands, erase, description, "--text-column").add_argument
@@ -103,10 +102,13 @@ def evaluate(args: argparse.Namespace) -> None:
 
 
 def export(args: argparse.Namespace) -> None:
+    from helpers.voice.export.files import ExportFiles
     from helpers.voice.speaking import Voice
 
-    path = Voice.load(args.run, device="cpu", vocoder="learned").export(args.out, **held_out_source(args))
-    tell(f"The voice is {path}. Fill in the consent and licence in MODEL_CARD.md before you share it.")
+    voice = Voice.load(args.run, device="cpu", vocoder="learned")
+    path = voice.export(args.out, name=args.name, **held_out_source(args))
+    card = ExportFiles(path.parent, path.stem).card
+    tell(f"The voice is {path}. Fill in the consent and licence in {card.name} before you share it.")
 
 
 def erase(args: argparse.Namespace) -> None:

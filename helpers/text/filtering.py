@@ -23,7 +23,9 @@ def pronounced_lines(lines: Iterable[str], changes: Mapping[str, Any]) -> Iterat
                 said.append(reader.sequence_to_text(reader.text_to_sequence(sentence)))
             except InputError as error:
                 warnings.warn(f"line {number}: {error}", stacklevel=2)
-        yield " ".join(said)
+        is_phonemes = language == "en" and hparams.pronounce and said
+        # Without its double brackets, Piper takes phonemes for text, and spells them out.
+        yield f"[[ {' '.join(said)} ]]" if is_phonemes else " ".join(said)
 
 
 def _with_language(lines: Iterable[str]) -> Iterator[tuple[str, str]]:

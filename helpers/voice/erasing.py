@@ -21,9 +21,10 @@ from helpers.errors import InputError
 from helpers.files import PathLike, remove_abandoned, writing
 from helpers.training.checkpoints import LAST, PREVIOUS
 from helpers.training.storage import claim
+from helpers.voice.export.files import CONFIG_SUFFIX, ExportFiles
 from helpers.voice.held_out import read_whereabouts, whereabouts_file
 from helpers.voice.migrations import sounds_learned
-from helpers.voice.outputs import CARD, CONFIG, GRAPH, exported_identity, is_recording
+from helpers.voice.outputs import is_recording
 from helpers.voice.recipe import Recipe, clip_digests, corpus_fingerprint, sound_digest, weights_fingerprint
 from helpers.voice.run_folder import RunFolder
 
@@ -36,7 +37,7 @@ class Erased(NamedTuple):
 
     recordings: list[Path]  # the recorder's folder
     runs: list[Path]  # and saved copies
-    exports: list[Path]
+    exports: list[Path]  # their folders, where other voices stay
     cached: list[Path]  # files of features, and those that list them
     kept: list[str]  # what may still hold the voice, and why it stays
 
@@ -87,14 +88,14 @@ def erase_voice(
         sounds, shared = sounds | all_sounds(doomed), set()
 
     identities = {run.recipe.identity for run in doomed}
-    exports = [
-        each.parent for each in found_under(roots, CONFIG) if exported_identity(each.parent) in identities
-    ]
+    exported = map(ExportFiles.beside, found_under(roots, f"*{CONFIG_SUFFIX}"))
+    exports = [each for each in exported if each.identity() in identities]
     kept += related_runs([run for run in runs if run not in doomed], doomed, sounds, utterances)
     cached = [file for cache in caches for file in cached_files(cache, sounds - shared, identities)]
-    erased = Erased(recordings, [run.path for run in doomed], exports, cached, kept)
+    folders = sorted({each.folder for each in exports})
+    erased = Erased(recordings, [run.path for run in doomed], folders, cached, kept)
     if not dry_run:
-        delete(erased)
+        delete(erased, exports)
     return erased
 
 
@@ -186,13 +187,13 @@ def cached_files(cache: Path, sounds: set[str], identities: set[str]) -> list[Pa
     return sorted([*features, *lists, *memos, *notes])
 
 
-def delete(erased: Erased) -> None:
+def delete(erased: Erased, exports: list[ExportFiles]) -> None:
     """The takes go last, so that an erasure that was cut short can be run again."""
     with ExitStack() as locks:  # refuse now if any of the runs is being trained
         for folder in erased.runs:
             locks.enter_context(claim(folder, ".lock"))
-    for folder in erased.exports:
-        remove_from(folder, (GRAPH, CARD, CONFIG))
+    for export in exports:
+        remove_from(export.folder, [file.name for file in export.written()])
     for file in erased.cached:
         with writing(file):
             file.unlink(missing_ok=True)

@@ -4,7 +4,6 @@ So no input, recording, other voice or hand-written card is lost, and the same c
 Each output says what it is: synthesised sound by a comment in the file, a voice by its identity.
 """
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -17,12 +16,12 @@ from helpers.audio.writing import SoundWriter, check_writable, open_sound_file
 from helpers.errors import InputError
 from helpers.files import check_not_input, remove_abandoned
 from helpers.training.storage import claim
+from helpers.voice.export.files import ExportFiles
 from helpers.voice.migrations import is_export_of
 from helpers.voice.recipe import weights_fingerprint
 from helpers.voice.run_folder import RunFolder
 
 SYNTHETIC = "Synthetic speech, made with malsori"
-GRAPH, CONFIG, CARD = "voice.onnx", "voice.onnx.json", "MODEL_CARD.md"
 
 
 def check_sound_files(paths: Sequence[Path], rate: int, inputs: Iterable[Path] = ()) -> None:
@@ -71,26 +70,20 @@ def saving_into(folder: RunFolder, identity: str, model: nn.Module) -> Iterator[
         yield
 
 
-def check_export_folder(folder: Path, identity: str, model: nn.Module) -> None:
-    """`folder` may have an earlier export of this voice in it. Only then is a card there this voice's."""
+def check_export_files(files: ExportFiles, identity: str, model: nn.Module) -> None:
+    """They may be an earlier export of this voice. Only then is a card there this voice's."""
+    folder, graph = files.folder, files.graph
     if folder.is_file():
         raise InputError(f"{folder} is a file; an exported voice needs a folder")
-    graph, config, card = (folder / name for name in (GRAPH, CONFIG, CARD))
-    if exported_identity(folder) != identity and not (graph.is_file() and is_export_of(graph, model)):
-        if graph.exists() or config.exists():
-            raise taken(folder, "another voice")
-        if card.exists():
-            raise taken(folder, f"a {CARD} that was not written for this voice")
+    if files.identity() != identity and not (graph.is_file() and is_export_of(graph, model)):
+        if graph.exists() or files.config.exists():
+            raise taken(folder, f"another voice as {graph.name}", "a name or a folder")
+        if files.card.exists():
+            raise taken(
+                folder, f"a {files.card.name} that was not written for this voice", "a name or a folder"
+            )
     remove_abandoned(folder)
 
 
-def exported_identity(folder: Path) -> str | None:
-    with suppress(OSError, ValueError):
-        match json.loads((folder / CONFIG).read_bytes()):
-            case {"malsori": {"identity": str(identity)}}:
-                return identity
-    return None
-
-
-def taken(folder: Path, holder: str) -> InputError:
-    return InputError(f"{folder} holds {holder}; give each voice a folder of its own, or remove that first")
+def taken(folder: Path, holder: str, remedy: str = "a folder") -> InputError:
+    return InputError(f"{folder} holds {holder}; give each voice {remedy} of its own, or remove that first")

@@ -23,8 +23,9 @@ from helpers.voice.evaluation.diagnosis import diagnose
 from helpers.voice.evaluation.intelligibility import check_count, listening_report, open_recognizer
 from helpers.voice.evaluation.report import evaluate_model, judges_scores
 from helpers.voice.export.card import write_card
+from helpers.voice.export.files import ExportFiles
 from helpers.voice.held_out import HeldOut, find_held_out
-from helpers.voice.outputs import CARD, check_export_folder, saving_into
+from helpers.voice.outputs import check_export_files, saving_into
 from helpers.voice.recipe import IDENTITY_DIGITS, Recipe, weights_fingerprint
 from helpers.voice.run_folder import NoRecipe, RunFolder, recipe_of_copy
 from helpers.voice.synthesis import MARGIN_SECONDS, Synthesizer
@@ -118,12 +119,23 @@ class Voice(Synthesizer):
         with saving_into(into, self.identity, self.model):
             into.write_copy(recipe, self.model, self.vocoder, self._progress)
 
-    def export(self, folder: PathLike, *, corpus: Source = None, cache: PathLike | None = None) -> Path:
-        """Write voice.onnx, its JSON and a model card, for Piper. Returns the path of the first."""
-        from helpers.voice.export import piper  # ONNX is slow to import
+    def export(
+        self,
+        folder: PathLike,
+        *,
+        name: str | None = None,
+        corpus: Source = None,
+        cache: PathLike | None = None,
+    ) -> Path:
+        """Write voice.onnx, a model card, and the files that Piper and sherpa-onnx need. Returns the first.
 
-        piper.check_exportable(self.model, self.vocoder)
-        check_export_folder(folder := Path(folder).expanduser(), self.identity, self.model)
+        With a `name`, it is en_US-NAME-medium.onnx or ko_KR-NAME-medium.onnx, and voices can share a folder.
+        """
+        from helpers.voice.export.writing import check_exportable, write_voice  # ONNX is slow to import
+
+        check_exportable(self.model, self.vocoder)
+        files = ExportFiles.named(Path(folder).expanduser(), name, self.hparams.language)
+        check_export_files(files, self.identity, self.model)
         if self.hparams.replacements:
             warnings.warn(
                 "Piper reads the text itself, so the voice's replacements stay behind", stacklevel=2
@@ -134,10 +146,10 @@ class Voice(Synthesizer):
             if corpus is not None or cache is not None:
                 raise
             scores = {}  # a voice that was shared can be exported without its clips
-        with writing(folder):
-            path = piper.write_voice(folder, self.model, self.vocoder, MARGIN_SECONDS, self.identity)
-            write_card(folder / CARD, self.hparams, self._recipe, scores)
-        return path
+        with writing(files.folder):
+            write_voice(files, self.model, self.vocoder, MARGIN_SECONDS, self.identity)
+            write_card(files.card, self.hparams, self._recipe, scores)
+        return files.graph
 
     def held_out(self, *, corpus: Source = None, cache: PathLike | None = None) -> list[Sample]:
         """The clips that were kept out of training: from the feature cache, or else from `corpus`."""

@@ -1,19 +1,16 @@
 import json
 import shutil
-import subprocess
-import sys
 import unicodedata
 from functools import cache, partial
 
 import numpy as np
 import onnxruntime
 import pytest
-import soundfile
 import torch
 from hypothesis import given, settings, strategies
 from markdown_it import MarkdownIt
 
-from helpers import AudioPreprocessing, Hparams, TextPreprocessing, Voice, read_corpus, train_voice
+from helpers import Hparams, TextPreprocessing, Voice, read_corpus, train_voice
 from helpers.cli import main
 from helpers.corpus.checking.terminal import printable
 from helpers.errors import InputError
@@ -22,21 +19,21 @@ from helpers.models.duration.phonemes import PhonemeTable
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.settings import ROOT, practice_corpus
 from helpers.text.english.phonemes import CONSONANTS, VOWELS
+from helpers.voice import erase_voice
 from helpers.voice.export.card import as_markdown_text
 from helpers.voice.export.fourier import Fourier
 from helpers.voice.export.front_end import FrontEnd
+from tests.voice.exports import exported_demo, mel_distance
 
 TEXTS = {
     "ko": "오늘은 날씨가 맑고, 바람이 조금 부나요?",
     "en": "The old bridge was closed, so we walked home.",
 }
-# The real client, in a process that can import neither torch nor the course.
-PIPER = "import sys; sys.modules.update(torch=None, helpers=None); from piper.__main__ import main; main()"
 
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
-    return cache(lambda language: Voice.demo(language).export(tmp_path_factory.mktemp(language)))
+    return partial(exported_demo, tmp_path_factory.getbasetemp())
 
 
 @cache
@@ -67,13 +64,10 @@ def run(path, ids, length_scale=1.0, **more):
     return torch.from_numpy(session(path).run(None, feed)[0][0, 0])
 
 
-def mel_distance(voice, first, second):
-    """In dB, at one peak level, where the first is well above the floor."""
-    audio = AudioPreprocessing(voice.hparams)
-    first, second = (audio.melspectrogram(audio.peak_normalize(each)) for each in (first, second))
-    assert first.shape == second.shape
-    difference = (first - second)[first > -55]
-    return (difference - difference.median()).abs().mean()
+def piper_ids(path, text, language, pronounce=True):
+    id_map = json.loads(path.with_suffix(".onnx.json").read_bytes())["phoneme_id_map"]
+    symbols = front_end(language)[0].language.symbols
+    return [id_map[symbols[each]][0] for each in encode(text, language, pronounce)[:-1]]
 
 
 @pytest.mark.parametrize(("size", "hop"), [(1024, 256), (768, 128), (512, 160), (22, 7)])
@@ -127,15 +121,15 @@ def test_plain_hangul_gets_the_commonest_sound_rules(text):
 def test_the_graph_says_what_the_voice_says(exported, language, speaker):
     voice, path = Voice.demo(language), exported(language)
     sid = {"sid": np.array([voice.hparams.speakers.index(speaker)])} if speaker else {}
-    ids = [each + 1 for each in encode(TEXTS[language], language)]
+    ids = piper_ids(path, TEXTS[language], language)
     assert mel_distance(voice, voice.say(TEXTS[language], speaker=speaker), run(path, ids, **sid)) < 1.5
     assert len(run(path, ids, 2.0, **sid)) == pytest.approx(2 * len(run(path, ids, **sid)), rel=0.1)
-    assert path.stat().st_size <= 10e6
+    assert path.stat().st_size <= 10e6 and sum(each.stat().st_size for each in path.parent.iterdir()) <= 20e6
 
 
 @pytest.mark.parametrize("length", [0, 1, 2, 500])
 def test_any_ids_of_any_length_give_sound(exported, length):
-    ids = np.random.default_rng(length).integers(3, 80, length)  # some are not in the table
+    ids = np.random.default_rng(length).integers(-5, 200, length)  # some are not in the table
     for language, more in (("ko", {}), ("en", {"sid": np.array([0])})):
         audio = run(exported(language), [1, 0, *np.stack([ids, 0 * ids], axis=1).flatten(), 2], **more)
         assert audio.isfinite().all() and audio.abs().max() <= 1 and len(audio) > 100 * length
@@ -146,32 +140,10 @@ def test_other_audio_settings_export_too(tmp_path):
     changes = {"sample_rate": 16000, "n_fft": 512, "win_length": 400, "hop_length": 161, "n_mels": 41}
     hparams = Hparams(language="en", **changes)
     voice = Voice(DurationModel(hparams, DurationSizes(prosody_layers=1)), LearnedVocoder(hparams))
-    audio = run(voice.export(tmp_path), [each + 1 for each in encode("hello there", "en", False)])
+    audio = run(path := voice.export(tmp_path), piper_ids(path, "hello there", "en", False))
     assert mel_distance(voice, voice.say("hello there"), audio) < 2.5
     config = json.loads((tmp_path / "voice.onnx.json").read_text(encoding="utf-8"))
     assert config["phoneme_type"] == "text" and config["phoneme_id_map"]["H"] == config["phoneme_id_map"]["h"]
-
-
-def through_piper(path, text, out, *flags):
-    pytest.importorskip("piper", reason="needs the piper-tts package")
-    command = [sys.executable, "-X", "utf8", "-c", PIPER, "-m", path, "-f", out, *flags]
-    done = subprocess.run(command, input=text, encoding="utf-8", capture_output=True)
-    assert done.returncode == 0 and "Missing" not in done.stderr, done.stderr
-    return torch.from_numpy(soundfile.read(out, dtype="float32")[0])
-
-
-def test_piper_speaks_korean_from_pronounce(exported, tmp_path, capsys):
-    voice, text = Voice.demo("ko"), "3시 15분에 같이 가요."
-    assert main(["pronounce", text]) == 0
-    audio = through_piper(exported("ko"), capsys.readouterr().out, tmp_path / "out.wav")
-    assert mel_distance(voice, voice.say(text), audio) < 1.5
-
-
-def test_piper_speaks_plain_english_in_either_voice(exported, tmp_path):
-    voice, text = Voice.demo("en"), "Seven green frogs sleep."
-    for row, name in enumerate(voice.hparams.speakers):
-        audio = through_piper(exported("en"), text, tmp_path / "out.wav", "--speaker", str(row))
-        assert mel_distance(voice, voice.say(text, speaker=name), audio) < 1.5
 
 
 def test_the_card_has_the_scores_and_keeps_the_owners_words_as_the_voice_trains_on(tmp_path):
@@ -211,6 +183,47 @@ def test_an_export_that_names_no_identity_is_known_by_its_weights(exported, tmp_
     Voice.demo("ko").export(folder)
     assert Voice.demo("ko").identity in (folder / "voice.onnx.json").read_text(encoding="utf-8")
     assert (folder / "MODEL_CARD.md").read_text() == "All in my own words."
+
+
+def test_named_voices_share_a_folder_and_erase_takes_only_one(exported, output, capsys):
+    folder = shutil.copytree(exported("en").parent, output / "voices")
+    others = {each: each.read_bytes() for each in folder.iterdir()}
+    Voice.demo("ko").save(output / "copy")
+    assert main(["export", str(output / "copy"), "--out", str(folder), "--name", "min-su"]) == 0
+    stem, endings = "ko_KR-min_su-medium", ("onnx", "onnx.json", "MODEL_CARD.md", "tokens.txt", "lexicon.txt")
+    assert {each.name for each in set(folder.iterdir()) - set(others)} == {f"{stem}.{end}" for end in endings}
+    assert f"{stem}.MODEL_CARD.md" in capsys.readouterr().out
+    assert json.loads((folder / f"{stem}.onnx.json").read_bytes())["dataset"] == "min_su"
+    with pytest.raises(InputError, match="another voice"):
+        Voice(
+            DurationModel(hparams := Hparams(), DurationSizes(prosody_layers=1)), LearnedVocoder(hparams)
+        ).export(folder, name=stem)
+    assert erase_voice(output / "copy").exports == [folder.resolve()]
+    assert {each: each.read_bytes() for each in folder.iterdir()} == others
+
+
+@pytest.mark.parametrize("name", ["", "../me", "my voice", "민수", "a.b", "a" * 61, "en_US-a/b-medium"])
+def test_a_name_that_clients_cannot_take_is_refused(name, tmp_path):
+    with pytest.raises(InputError, match="Latin letters, digits and _"):
+        Voice.demo("ko").export(tmp_path / "voices", name=name)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["tokens.txt", "lexicon.txt"])
+def test_a_table_that_its_owner_changed_is_not_replaced(exported, tmp_path, name):
+    folder = shutil.copytree(exported("ko").parent, tmp_path / "voice")
+    (folder / name).write_text("my own")
+    with pytest.raises(InputError, match=f"{name} was changed"):
+        Voice.demo("ko").export(folder)
+    assert (folder / name).read_text() == "my own"
+
+
+def test_erase_leaves_a_lexicon_that_the_export_did_not_write(output):
+    (voice := Voice.demo("ko")).save(output / "copy")
+    (output / "voice.onnx.json").write_text(json.dumps({"malsori": {"identity": voice.identity}}))
+    (output / "lexicon.txt").write_text("my own")
+    erase_voice(output / "copy")
+    assert [each.name for each in output.iterdir()] == ["lexicon.txt"]
 
 
 @given(strategies.text(min_size=1, max_size=20).filter(lambda name: name == name.strip()))

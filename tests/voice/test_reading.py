@@ -11,6 +11,7 @@ from helpers import Voice, train_voice
 from helpers.cli import main
 from helpers.errors import InputError
 from helpers.settings import ROOT
+from helpers.voice.articles import STANDARD_INPUT, open_article
 from helpers.voice.reading import read_aloud
 
 
@@ -31,6 +32,45 @@ def tones(tmp_path, text, name="article.md", out="out.wav", encoding="utf-8"):
 def gaps(audio):
     silent, counts = (audio == 0).unique_consecutive(return_counts=True)
     return (counts[silent] / 8000).tolist()
+
+
+def pipe(monkeypatch, data):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949", "utf-16"])
+def test_a_pipe_is_read_as_its_file_is(encoding, tmp_path, monkeypatch, capsys):
+    run, data = str(ROOT / "data/voices/ko"), "첫째 줄이\r\n이어져요.\r\n\r\nαβγ\r\n\r\n끝.".encode(encoding)
+    (tmp_path / "a.txt").write_bytes(data)
+    pipe(monkeypatch, data)
+    for source, out in ((tmp_path / "a.txt", "file.wav"), ("-", "pipe.wav")):
+        assert main(["read", run, str(source), "-o", str(tmp_path / out)]) == 0
+    assert (tmp_path / "pipe.wav").read_bytes() == (tmp_path / "file.wav").read_bytes()
+    assert "standard input, line 4" in capsys.readouterr().err
+
+
+def test_a_pipe_may_hold_a_whole_book(monkeypatch):
+    pipe(monkeypatch, ("가" * 50 + " " * 20_000 + "\n\n").encode() * 100)  # twice what `say` takes
+    assert sum(bool(each.text) for each in open_article(STANDARD_INPUT, 300)) == 100
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "standard input has nothing to read"),
+        (b"%PDF-1.7", "pdftotext FILE -"),
+        (b"PK\3\4" + bytes(range(256)) * 4, "not text"),
+        (b"a" * 1_000_001, "a line of over"),
+        (b"word\n" * 1_000_001, "the limit is 5,000,000"),
+        (b"word\n" * 4_000_001, "the limit is 5,000,000"),
+    ],
+    ids=range(6),
+)
+def test_a_pipe_that_is_no_article_is_refused(data, cause, tmp_path, monkeypatch):
+    pipe(monkeypatch, data)
+    with pytest.raises(InputError, match=cause):
+        read_aloud(lambda _: torch.ones(8000), STANDARD_INPUT, tmp_path / "out.wav", 8000, 300, False)
+    assert not any(tmp_path.iterdir())
 
 
 def test_pauses_grow_with_the_break_and_the_level_is_even(tmp_path):
@@ -124,4 +164,4 @@ def test_pronounce_filters_line_for_line(monkeypatch, capsys):
     printed = capsys.readouterr()
     assert printed.out == "세 명이 가치 가요.\n\n\n유에스비\n" and "line 3" in printed.err
     assert main(["pronounce", "Two cats."]) == 0
-    assert capsys.readouterr().out == "tˈuː kˈæts.\n"
+    assert capsys.readouterr().out == "[[ tˈuː kˈæts. ]]\n"

@@ -15,6 +15,7 @@ from helpers.text.korean.phrase import Phrase
 from helpers.text.korean.pronunciation import RULES
 from helpers.text.language import Language
 from helpers.text.symbols import LEADS, TAILS
+from helpers.voice.export.sequences import running, shifted, totals
 
 NONE = -1  # in place of a phoneme
 
@@ -90,23 +91,6 @@ class FrontEnd(nn.Module):
             longer = [shifted(each, step) for step, each in enumerate(onsets[length + 1 :], start=1)]
             onset = onset + fits * (sum(longer, torch.zeros_like(names)) == 0)
         return onset * (running(nucleus, word) - nucleus > 0)
-
-
-def shifted(values: Tensor, steps: int) -> Tensor:
-    """Moved later by `steps`, or earlier if negative, with zeros coming in."""
-    padded = functional.pad(values, (max(steps, 0), max(-steps, 0)))
-    return padded[:-steps] if steps > 0 else padded[-steps:]
-
-
-def totals(values: Tensor, word: Tensor) -> Tensor:
-    """For each place, the sum over its word."""
-    return values.new_zeros(word.max() + 1).scatter_add(0, word, values)[word]  # type: ignore[call-overload]
-
-
-def running(values: Tensor, word: Tensor) -> Tensor:
-    """For each place, the sum over its word so far."""
-    so_far = values.cumsum(dim=0)
-    return so_far - totals((so_far - values) * (word != shifted(word, 1)), word)
 
 
 def phoneme_tables(language: Language, names: list[str]) -> tuple[Tensor, Tensor]:

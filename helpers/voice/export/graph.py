@@ -1,4 +1,4 @@
-"""A whole voice as one module, with the inputs that Piper gives and nothing that cannot be traced."""
+"""A whole voice as one module that says a sentence, with nothing in it that cannot be traced."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ NOISE_SAMPLES = 65_521  # played in a loop, so that a text always gives the same
 
 
 class Graph(nn.Module):
-    """Piper's ids -> (1, 1, samples). They are one more than ours, so that 0, 1 and 2 are its `_^$`."""
+    """(symbols,) ids, with Piper's scales and speaker -> (1, 1, samples)."""
 
     def __init__(self, model: DurationModel, vocoder: LearnedVocoder, margin: float) -> None:
         super().__init__()
@@ -28,11 +28,8 @@ class Graph(nn.Module):
         self.sound = Sound(vocoder)
         self.margin = round(margin * model.hparams.sample_rate)
 
-    def forward(
-        self, input: Tensor, input_lengths: Tensor, scales: Tensor, sid: Tensor | None = None
-    ) -> Tensor:
-        model, ids = self.model, input[0, : input_lengths[0]] - 1
-        phonemes = self.front_end(ids * (ids >= 0) * (ids < model.n_symbols))
+    def forward(self, ids: Tensor, scales: Tensor, sid: Tensor | None = None) -> Tensor:
+        model, phonemes = self.model, self.front_end(ids)
         speed = 1 / scales[1].clamp(0.25, 4)  # the other two scale noise that this model does not have
         frames, _ = model.predict(phonemes, speed, sid)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
@@ -62,8 +63,9 @@ class Traceable(nn.Module):
             return self.module(*inputs)
 
 
-def to_onnx(module: nn.Module, example: dict[str, Tensor]) -> bytes:
-    """The graph that `module` runs for `example`, with the lengths of its input and output left open."""
+def to_onnx(module: nn.Module, example: dict[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
+    """The graph that `module` runs for `example`, with the length of its first input left open."""
+    name, text = next(iter(example.items()))
     # The tracer warns of each number that it fixes. Those are widths here, and the tests try other lengths.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
@@ -71,9 +73,9 @@ def to_onnx(module: nn.Module, example: dict[str, Tensor]) -> bytes:
             tuple(example.values()),
             file := io.BytesIO(),  # type: ignore[arg-type]
             input_names=list(example),
-            output_names=["output"],
-            dynamic_axes={"input": {1: "symbols"}, "output": {2: "samples"}},
+            output_names=outputs,
+            dynamic_axes={name: {text.dim() - 1: "length"}},
             opset_version=16,
             dynamo=False,
         )
-    return file.getvalue()
+    return onnx.load_from_string(file.getvalue())
