@@ -50,8 +50,8 @@ def store_cache(corpus: Path, folder: Path) -> None:
 
 def speech(voice: Voice) -> dict[str, Any]:
     """What a voice says, as its last speaker, and a digest of its vocoder's weights."""
-    asked = {"sentence": SENTENCES[voice.hparams.language], "speaker": (None, *voice.hparams.speakers)[-1]}
-    spoken = voice.synthesize(**asked)
+    sentence, speaker = SENTENCES[voice.hparams.language], (None, *voice.hparams.speakers)[-1]
+    asked, spoken = {"sentence": sentence, "speaker": speaker}, voice.synthesize(sentence, speaker=speaker)
     vocoder = sum(each.detach().double().abs().sum().item() for each in voice.vocoder.parameters())
     return {"asked": asked, "mel": spoken.mel, "audio": spoken.audio.half(), "vocoder": vocoder}
 
