@@ -96,7 +96,7 @@ def test_the_package_depends_on_what_the_helpers_use_and_on_nothing_else():
     homes = packages_distributions()
     used = {canonicalize_name(homes.get(name, [name])[0]) for name in imported}
     declared = {canonicalize_name(Requirement(each).name) for each in PROJECT["dependencies"]}
-    assert declared - used == {"koreanize-matplotlib", "onnx", "tensorboard"}  # pyproject.toml says why
+    assert declared - used == {"koreanize-matplotlib", "tensorboard"}  # pyproject.toml says why
     assert used - declared <= {"cycler", "traitlets"}  # part of using Matplotlib and ipywidgets
 
 
