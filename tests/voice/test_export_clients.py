@@ -85,12 +85,14 @@ def sherpa(path, sentences_at_once):
     module = pytest.importorskip("sherpa_onnx")
     files = {name: str(path.with_name(f"{name}.txt")) for name in ("tokens", "lexicon")}
     model = module.OfflineTtsModelConfig(vits=module.OfflineTtsVitsModelConfig(model=str(path), **files))
-    config = module.OfflineTtsConfig(model=model, silence_scale=1, max_num_sentences=sentences_at_once)
+    config = module.OfflineTtsConfig(model=model, max_num_sentences=sentences_at_once)
     return module.OfflineTts(config)
 
 
 def through_sherpa(path, text, speaker=0, sentences_at_once=1):
-    return torch.tensor(sherpa(path, sentences_at_once).generate(text, sid=speaker).samples)
+    options = pytest.importorskip("sherpa_onnx").GenerationConfig()
+    options.sid, options.silence_scale = speaker, 1  # by default, it shortens every pause
+    return torch.tensor(sherpa(path, sentences_at_once).generate(text, options).samples)
 
 
 @pytest.mark.parametrize(
