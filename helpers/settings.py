@@ -40,6 +40,10 @@ def practice_corpus(language: str) -> Path:
     return PRACTICE_CORPUS.with_name("practice_en") if language == "en" else PRACTICE_CORPUS
 
 
+def demo_voice(language: str) -> Path:
+    return ORIGINALS / "data" / "voices" / language
+
+
 def default_corpus(language: str = "ko") -> Path:
     """The corpus that MALSORI_CORPUS names, else the practice corpus of the language."""
     named = os.environ.get("MALSORI_CORPUS")

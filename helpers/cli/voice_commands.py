@@ -50,7 +50,11 @@ def add_training_options(command: argparse.ArgumentParser) -> None:
     budget.add_argument("--minutes", type=float, metavar="M", help="the run's total time (default: 5)")
     budget.add_argument("--steps", type=int, metavar="N", help="the run's total steps")
     add("--seed", type=int, metavar="S", help="default: 0")
-    add("--init", metavar="RUN", help="start from the weights of another run")
+    add(
+        "--init",
+        metavar="RUN",
+        help="start from this run's weights, or none (default: in English, the demo voice)",
+    )
     add("--trust-pairs", action="store_true", help="train even if the texts seem not to match their clips")
     add("--precision", default="float32", choices=["float32", "bfloat16", "float16"], help="16 is for GPUs")
     add(

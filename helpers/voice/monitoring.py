@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from helpers import settings
 from helpers.corpus.checking.terminal import duration, printable, some
 from helpers.corpus.recognizer import notice_stream
 from helpers.datasets.speech import SpeechDataset
@@ -13,6 +14,7 @@ from helpers.text.language import language_named
 from helpers.training.callbacks import describe_row
 from helpers.training.operator import Callback, Operator
 from helpers.voice.evaluation.report import say_sample
+from helpers.voice.plan import Plan
 from helpers.voice.recipe import Recipe
 from helpers.voice.speaking import Voice
 
@@ -22,7 +24,7 @@ OTHER_METRICS = ("train_loss", "loss", "length_ratio")
 REDRAW_SECONDS, LOG_SECONDS = 0.5, 30.0  # between drawings of the bar; in a log, each takes a line
 
 
-def describe_training(recipe: Recipe) -> str:
+def describe_training(recipe: Recipe, plan: Plan) -> str:
     model = MODEL_NAMES.get(recipe.model, "your model")
     language, speakers = type(language_named(recipe.hparams.language)).__name__, recipe.hparams.speakers
     budget = [f"{recipe.minutes:g} minutes"] if recipe.minutes else []
@@ -33,7 +35,14 @@ def describe_training(recipe: Recipe) -> str:
     )
     if speakers:
         line += f", with the speaker{'s' * (len(speakers) > 1)} {some(speakers, 12)}"
-    return printable(f"{line}.")
+    start = (
+        "random weights"
+        if recipe.init is None
+        else "trained weights"
+        if init is None
+        else settings.short_path(init)
+    )
+    return printable(f"{line}. It begins from {start}.")
 
 
 class ShowProgress(Callback):

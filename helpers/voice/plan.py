@@ -11,8 +11,8 @@ from helpers.corpus.reading.reader import read_corpus
 from helpers.corpus.records import Corpus
 from helpers.errors import InputError, check_whole
 from helpers.files import PathLike
-from helpers.hparams import Hparams
-from helpers.models.acoustic import AcousticModel
+from helpers.hparams import Hparams, differences
+from helpers.models.acoustic import FEATURE_SETTINGS, AcousticModel
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.text_files import check_speaker
 from helpers.training.strategy.strategy import Strategy
@@ -32,6 +32,10 @@ from helpers.voice.run_folder import RunFolder, SavedVoice
 from helpers.voice.vocoding import VocoderChoice, learned_vocoder
 
 DEFAULT_MINUTES = 5.0
+NO_INIT = "none"  # as `init`: start from random weights
+BASE_LANGUAGES = (
+    "en",
+)  # the Korean demo voice learned from eSpeak, and starting from it makes a voice worse
 
 
 class Request(NamedTuple):
@@ -64,15 +68,18 @@ class Plan(NamedTuple):
     minutes: float | None
     steps: int | None
     resumed: SavedVoice | None  # the run in the folder
-    source: SavedVoice | None  # the run that `init` names
+    source: SavedVoice | None  # the run that `init` names, or the base weights
 
 
 def make_plan(request: Request, folder: RunFolder, strategy: Strategy) -> Plan:
     corpus = None if request.corpus is None else read_corpus(request.corpus)
-    source = None if request.init is None else strategy.on_rank_zero(RunFolder(request.init).read)
+    names_run = request.init not in (None, NO_INIT)
+    source = strategy.on_rank_zero(RunFolder(request.init or "").read) if names_run else None
     resumed = strategy.on_rank_zero(lambda: resumable_run(folder))
     request = with_defaults(request, resumed.recipe if resumed else None)
     corpus, hparams = corpus_and_hparams(corpus, request, resumed, source)
+    if request.init is None and not resumed:
+        source = base_weights(request, corpus, hparams)
     corpus, unused = without_unused(corpus, resumed.recipe) if resumed else (corpus, ())
 
     torch.manual_seed(seed := check_seed(request.seed))
@@ -83,7 +90,7 @@ def make_plan(request: Request, folder: RunFolder, strategy: Strategy) -> Plan:
     choice = request.vocoder or (resumed.default_vocoder if resumed else model.default_vocoder)
     adapts = choice == "learned" or bool(resumed and resumed.vocoder)
     adapted = learned_vocoder(model.hparams, resumed or source).to(strategy.device) if adapts else None
-    began_from = resumed.recipe.init if resumed else None
+    began_from = resumed.recipe.init if resumed and request.init is None else None
     return Plan(
         corpus=corpus,
         unused_digests=unused,
@@ -98,6 +105,19 @@ def make_plan(request: Request, folder: RunFolder, strategy: Strategy) -> Plan:
         resumed=resumed,
         source=source,
     )
+
+
+def base_weights(request: Request, corpus: Corpus, asked: Settings) -> SavedVoice | None:
+    """The demo voice of the run's language, if the run is of the same model and audio settings."""
+    language = resolve_hparams(asked, Hparams()).language
+    is_default_model = request.model in (None, DEFAULT_MODEL) and request.preset in (None, "natural")
+    if language not in BASE_LANGUAGES or not is_default_model:
+        return None
+    if corpus.path == settings.practice_corpus(language).resolve():  # they have heard its held-out clips
+        return None
+    base = RunFolder(settings.demo_voice(language)).read()
+    hparams = resolve_hparams(asked, base.recipe.hparams)
+    return None if differences(base.recipe.hparams, hparams, (*FEATURE_SETTINGS, "pronounce")) else base
 
 
 def resumable_run(folder: RunFolder) -> SavedVoice | None:

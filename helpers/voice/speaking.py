@@ -86,7 +86,7 @@ class Voice(Synthesizer):
         """A small voice that comes with the course, "ko" or "en". It learned from a synthetic corpus."""
         if language not in ("ko", "en"):
             raise InputError(f"there is a demo voice for 'ko' and for 'en', not for {language!r}")
-        return cls.load(settings.ORIGINALS / "data" / "voices" / language, device="cpu")
+        return cls.load(settings.demo_voice(language), device="cpu")
 
     def __repr__(self) -> str:
         if self._recipe is None or self._recipe.sizes is None:

@@ -62,7 +62,8 @@ def train_voice(
 
     `model` is "duration" (the default), "tacotron", "flow", or an AcousticModel: a class, or one you built.
     `vocoder` is "learned", which the run adapts to the speaker, "griffin-lim", or a Vocoder of your own.
-    `minutes` and `steps` are the run's totals. `init` names a run whose weights to start from.
+    `minutes` and `steps` are the run's totals. `init` names a run whose weights to start from, or is "none"
+    for random ones. Left out, an English duration model starts from the demo voice's.
     `hparams` is an Hparams, or a dict of changes. Settings left out are those of the run being
     resumed or fine-tuned; settings that contradict a resumed run are refused.
     The corpus's script decides the language. All its speakers are learned, or else just `speaker`.
@@ -139,7 +140,7 @@ def open_run(
     note_whereabouts(folder, recipe, held_out)
     warn_of_speakers(plan.model, train)
     if progress:
-        print(describe_training(recipe), flush=True)
+        print(describe_training(recipe, plan), flush=True)
 
 
 def keeping_state(

@@ -281,3 +281,7 @@ def test_any_text_normalises_to_a_fixed_point_without_digits_or_letters(text):
     once = normalize(text)
     assert normalize(once) == once
     assert not re.search("[0-9A-Za-zㄱ-ㅣ\u1100-\u1112\u1161-\u1175\u11a8-\u11c2]", once)
+
+
+def test_pm_is_no_time_of_day_after_a_name_or_before_a_decimal():
+    assert normalize("A4 PM2.5") == "에이포 피엠 이 점 오" and normalize("4 PM에") == "오후 네 시에"

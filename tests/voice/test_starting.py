@@ -2,12 +2,13 @@
 
 import dataclasses
 import math
+import shutil
 
 import pytest
 import soundfile
 import torch
 
-from helpers import Hparams, read_corpus
+from helpers import Hparams, read_corpus, settings, train_voice
 from helpers.cli import main
 from helpers.corpus.checking.check import check_corpus
 from helpers.errors import InputError
@@ -98,3 +99,35 @@ def test_each_validation_leaves_a_sample_and_the_weights_as_they_would_be(train_
 def test_a_duration_model_is_not_judged_by_the_distance_ratio(scores, expected):
     sound = {"step": 900, "loss": 0.4, "length_ratio": 1.0, "distance_ratio": 0.7}
     assert expected in diagnose(sound | scores, Hparams(), 10)[0]
+
+
+@pytest.fixture(scope="module")
+def english(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("english")
+    for number, each in enumerate(read_corpus(settings.practice_corpus("en"))[:6]):
+        shutil.copy(each.audio, folder / f"{number}.ogg")
+        (folder / f"{number}.txt").write_text(each.text, encoding="utf-8")
+    return folder
+
+
+def test_english_starts_from_the_demo_voice_unless_told_not_to(english, tmp_path, capsys):
+    quick = {"steps": 1, "validations": 1}
+    based = train_voice(english, tmp_path / "based", **quick)
+    assert "begins from the weights in data/voices/en" in capsys.readouterr().out
+    plain = train_voice(english, tmp_path / "plain", init="none", **quick)
+    assert "begins from random weights" in capsys.readouterr().out
+    assert based.history[-1]["loss"] < 0.6 * plain.history[-1]["loss"]
+
+    assert train_voice(english, tmp_path / "based", steps=2).step == 2
+    assert train_voice(english, tmp_path / "plain", steps=2, init="none").step == 2
+    with pytest.raises(InputError, match="init differs"):
+        train_voice(english, tmp_path / "based", steps=3, init="none")
+
+
+@pytest.mark.parametrize("options", [{"hparams": {"n_mels": 40}}, {"preset": "small"}, {"corpus": None}])
+def test_what_the_demo_voice_does_not_fit_or_has_heard_starts_from_random_weights(
+    english, options, tmp_path, capsys
+):
+    given = {"corpus": english, "hparams": {"language": "en"}} | options
+    train_voice(out=tmp_path, steps=1, validations=1, limit=6, **given)
+    assert "begins from random weights" in capsys.readouterr().out

@@ -82,5 +82,5 @@ def english_doubt(texts: Sequence[str]) -> str:
         return ""
     return (
         f"only {known:.0%} of the words are in the English dictionary, "
-        "so for another language define a Language as in docs/models.md#parts-of-your-own"
+        "so for another language define a Language as in docs/models.md"
     )

@@ -129,7 +129,7 @@ def _language(lines: layouts.Lines, path: Path, chosen: bool) -> str:
         return language
     raise InputError(
         f"the text of {path.name} is neither Korean nor English ({entries[0].where} reads "
-        f"{quoted(entries[0].text, 40)}); for another script, define a Language as in docs/models.md#parts-of-your-own"
+        f"{quoted(entries[0].text, 40)}); for another script, define a Language as in docs/models.md"
     )
 
 

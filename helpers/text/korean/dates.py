@@ -115,7 +115,12 @@ def times(text: str) -> str:
     text = re.sub(r"(?<=[0-9])( ?[ap])\.m\.?", r"\1m", text, flags=re.IGNORECASE)
     text = re.sub(r"(?<![A-Za-z])([AP]M) ?([01]?[0-9]:[0-5][0-9])(?![0-9:])", r"\2\1", text)
     text = re.sub(rf"{START}([0-9]{{1,3}})h ?([0-9]{{1,2}})m(?![a-z])", r"\1시간 \2분", text)
-    text = re.sub(rf"{START}(1[0-2]|[1-9]) ?(?=[ap]m(?![a-z]))", r"\1:00", text, flags=re.IGNORECASE)
+    text = re.sub(
+        rf"{START}(?<![A-Za-z])(1[0-2]|[1-9]) ?(?=[ap]m(?![a-z]|[0-9]+\.[0-9]))",
+        r"\1:00",
+        text,
+        flags=re.IGNORECASE,
+    )
     text = reword(
         r"(?<![0-9])(?<![0-9]:)(2[0-4]|[01]?[0-9]):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9]|:[0-9])"
         r"(?: ?([aApP])[mM](?![a-zA-Z])|분)?",
