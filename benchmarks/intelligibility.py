@@ -1,10 +1,10 @@
 """How voices from ten minutes of one speaker score: understood by Whisper, natural, and like the speaker.
 
-./run python benchmarks/intelligibility.py CORPUS SENTENCES.txt [--minutes 15] [--cases 0 1 home flow]
+./run python benchmarks/intelligibility.py CORPUS SENTENCES.txt [--minutes 5] [--cases 0 1 none home flow]
 
-A number is a duration model with that seed; `flow` and `tacotron` are those models, and `small` is that
-preset. `home` is a duration model on ten minutes of the first speaker, as a laptop in an ordinary room would
-record them. Training is timed, so all of it comes first; listening is not.
+A number is a duration model with that seed, and `none` one from random weights; `flow` and `tacotron` are
+those models, and `small` is that preset. `home` is a duration model on ten minutes of the first speaker, as a
+laptop in an ordinary room would record them. Training is timed, so all of it comes first; listening is not.
 `piper` trains nothing: for English, Piper's en_US-ljspeech-medium reads the sentences.
 """
 
@@ -25,7 +25,8 @@ from helpers.corpus.recognizer import Recognizer
 from helpers.models.vocoder.base import GriffinLim
 from helpers.models.vocoder.learned import LearnedVocoder
 from helpers.voice.evaluation.intelligibility import floors, listening_report
-from helpers.voice.evaluation.judges import naturalness
+from helpers.voice.evaluation.judges import aesthetics, naturalness
+from helpers.voice.evaluation.report import JUDGED
 
 PIPER = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
@@ -64,6 +65,7 @@ def train(case: str, corpus: Path, folder: Path, budget: dict[str, float]) -> No
         "--model": model,
         **budget,
         **({"--preset": case} if case == "small" else {}),
+        **({"--init": case} if case == "none" else {}),
         "--seed": seed,
         "--device": "cpu",
     }
@@ -96,26 +98,43 @@ def listen(recognizer: Recognizer, run: Path, lines: list[str]) -> None:
 
 def judge(run: Path) -> None:
     voice = Voice.load(run, device="cpu")
-    report, audio = voice.evaluate(), AudioPreprocessing(voice.hparams)
-    mels = [audio.features(clip).mel for _, clip in voice.recordings()]
-    controls = {"untrained_vocoder": LearnedVocoder(voice.hparams), "griffin_lim": GriffinLim(voice.hparams)}
-    for name, vocoder in ({"vocoder": voice.vocoder} | controls).items():
-        report[name] = naturalness([vocoder(mel) for mel in mels], voice.sample_rate)
-    names = ("step", "distance_ratio", "naturalness", "similarity", "vocoder", *controls)
-    scores = (f"{name}={round(report[name] or 0, 3)}" for name in names)
-    print(f"{run.name}:", *scores, f"recordings={report['recordings']}", flush=True)
+    report = voice.evaluate()
+    print(f"{run.name}, step {voice.step}: {rounded(report)}", flush=True)
+    print(f"  the recordings: {rounded(report['recordings'])}", flush=True)
+
+
+def judge_vocoders(run: Path) -> None:
+    """The held-out recordings, rebuilt from their own mels."""
+    voice = Voice.load(run, device="cpu")
+    hparams, rate = voice.hparams, voice.sample_rate
+    mels = [AudioPreprocessing(hparams).features(clip).mel for _, clip in voice.recordings()]
+    vocoders = {
+        "learned": voice.vocoder,
+        "untrained": LearnedVocoder(hparams),
+        "Griffin-Lim": GriffinLim(hparams),
+    }
+    for name, vocoder in vocoders.items():
+        clips = [vocoder(mel) for mel in mels]
+        scores = {"naturalness": naturalness(clips, rate), **aesthetics(clips, rate)}
+        print(f"  from the true mel, {name}: {rounded(scores)}", flush=True)
+
+
+def rounded(scores: dict[str, Any]) -> str:
+    return " ".join(
+        f"{name}={scores[name]:.{digits}f}" for name, digits in JUDGED.items() if scores.get(name)
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("sentences", type=Path)
-    parser.add_argument("--minutes", type=float, default=15)
+    parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--steps", type=int, help="in place of minutes: then the machine need not be quiet")
     parser.add_argument("--cases", nargs="+", default=["0", "1"])
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the runs")
     parser.add_argument(
-        "--only", choices=["train", "judge", "listen", "floors"], help="one stage, with --keep"
+        "--only", choices=["train", "judge", "vocoders", "listen", "floors"], help="one stage, with --keep"
     )
     args = parser.parse_args()
     lines = [line for line in args.sentences.read_text(encoding="utf-8").splitlines() if line.strip()]
@@ -133,7 +152,9 @@ def main() -> None:
             )
         for case in trained if args.only in (None, "judge") else []:
             judge(folder / case)
-        if args.only not in ("train", "judge"):
+        if args.only in (None, "vocoders") and trained:
+            judge_vocoders(folder / trained[0])
+        if args.only in (None, "listen", "floors"):
             recognizer = Recognizer(language=read_corpus(args.corpus).language)
             for case in args.cases if args.only != "floors" else []:
                 (listen_to_piper if case == "piper" else listen)(recognizer, folder / case, lines)

@@ -35,14 +35,12 @@ def describe_training(recipe: Recipe, plan: Plan) -> str:
     )
     if speakers:
         line += f", with the speaker{'s' * (len(speakers) > 1)} {some(speakers, 12)}"
-    start = (
-        "random weights"
-        if recipe.init is None
-        else "trained weights"
-        if init is None
-        else settings.short_path(init)
-    )
-    return printable(f"{line}. It begins from {start}.")
+    line += "."
+    if plan.source and not plan.resumed:
+        line += f" It begins from the weights in {settings.short_path(plan.source.checkpoint.parent)}."
+    elif not plan.resumed and recipe.model in MODEL_NAMES:
+        line += " It begins from random weights."
+    return printable(line)
 
 
 class ShowProgress(Callback):
