@@ -1,10 +1,10 @@
 """A training step of the duration model, beside the same step in another commit.
 
-./run python benchmarks/training_step.py CORPUS COMMIT [--steps 40] [--rounds 3]
+./run python benchmarks/training_step.py CORPUS COMMIT [--steps 30] [--rounds 3]
 
-The two take turns, each in a new process on two threads. A turn is `train_voice` with its defaults, so a step
+They take turns, each in a new process on two threads. A turn is `train_voice` with batches of 16, so a step
 includes loading its batch and the vocoder's share. The first steps are left out, since they meet each clip
-for the first time: a five-minute run on ten minutes of speech meets it some sixty times.
+for the first time: a five-minute run on ten minutes of speech meets it dozens of times.
 """
 
 import io
@@ -33,6 +33,7 @@ class Clock(Callback):
 
 with tempfile.TemporaryDirectory() as run:
     options = {"steps": last, "validations": 1, "progress": False, "device": "cpu"}
+    options["hparams"] = {"batch_size": 16}
     train_voice(corpus, run, "duration", cache=cache, callbacks=[Clock()], **options)
 print((seconds[last] - seconds[first]) / (last - first))
 """
@@ -49,7 +50,7 @@ def main() -> None:
     parser = measuring.parser(__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("commit")
-    parser.add_argument("--steps", type=int, default=40)
+    parser.add_argument("--steps", type=int, default=30)
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
 

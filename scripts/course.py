@@ -34,7 +34,8 @@ def test(extra: list[str]) -> int:
     """Run pytest over the tests and, with small training budgets, over every notebook."""
     # One thread each: two test processes beat one process with two threads.
     defaults = {"MALSORI_QUICK": "1", "OMP_NUM_THREADS": "1"}
-    command = [sys.executable, "-m", "pytest", "--nbmake", "--nbmake-timeout=900", "--numprocesses=2", *extra]
+    command = [sys.executable, "-m", "pytest", "--nbmake", "--nbmake-timeout=900", "--numprocesses=2"]
+    command += ["--dist=worksteal", *extra]  # a file's tests mostly stay together, and share their fixtures
     with empty_folders():
         return subprocess.call(command, cwd=ROOT, env=defaults | dict(os.environ))
 

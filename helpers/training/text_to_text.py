@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 import torch
-from sacrebleu.metrics import BLEU, CHRF
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -32,6 +31,8 @@ def text_scores(hypotheses: Sequence[str], references: Sequence[str], *, tokeniz
     """
     check_references(hypotheses, references)
     # sacreBLEU takes a list of reference *sets*, each as long as the hypotheses.
+    from sacrebleu.metrics import BLEU, CHRF  # slow to import, and a voice has no need of it
+
     return {
         "bleu": BLEU(tokenize=tokenize, force=True).corpus_score(hypotheses, [references]).score,
         "chrf": CHRF().corpus_score(hypotheses, [references]).score,
