@@ -47,7 +47,7 @@ def reference() -> str:
         if topics:
             lines += [f"See {', '.join(map(link, topics.split()))}.", ""]
         for public in sorted(module.__all__, key=str.lower):
-            if module is helpers or public not in helpers.__all__:
+            if module is helpers or public not in vars(helpers)["__all__"]:
                 lines += entry(module, public)
         lines.append("")
     return "\n".join(lines)
